@@ -33,7 +33,9 @@ _LONGEST = 120  # letters of such a name, which the user may have to type
 _INITIALS = "o", "p"  # of old and placebo, beside N for new or A for active
 _MOST_INITIALS = 6  # among more groups, O and P only carry on the alphabet
 _LEAST_OPAQUE = 10**8  # from which a number is a platform's id, and says nothing of the variants' order
-_UNTREATED = {"no", "without"}  # as in "No e-mail", which may also be the idea under test
+# As in "No e-mail", which may also be the idea under test.
+_UNTREATED = {"no", "without", "manual", "standard", "classic", "regular", "normal", "generic", "traditional"}
+_UNTREATED |= _CONTROL_WORDS[1] - {"off"}
 
 
 class WhichControl(Question):
@@ -98,8 +100,10 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
     if min(ranks) == len(_CONTROL_WORDS):
         # "Control Banner" and "Static (control)" are controls, but "Parental control" is not.
         marked = [[*_words(name)[:1], *_BRACKETED.findall(key(name))] for name in names]
-        starts_so = [not _CONTROL_WORDS[0].isdisjoint(words) for words in marked]
-        ranks = [0 if starts else len(_CONTROL_WORDS) for starts in starts_so]
+        # So is "Original Page" beside "Treatment A", but "Original Recipe" beside "Spicy" is only likely to be.
+        has_treated = any(_TREATED.intersection(_WORD.findall(key(name))[:1]) for name in names)
+        starts = _CONTROL_WORDS[0] | {"baseline"} | (_CONTROL_WORDS[1] - {"off"} if has_treated else set())
+        ranks = [len(_CONTROL_WORDS) if starts.isdisjoint(words) else 0 for words in marked]
     best = min(ranks)
     if ranks.count(best) == 1:
         return ranks.index(best)

@@ -43,6 +43,8 @@ def test_words_that_only_mean_variant_say_nothing():
         ["Old UI", "New UI"],
         ["Tr2 SMS & CONTROL", "Tr1 SMS & TREATMENT"],
         ["Control Banner", "Big banner"],
+        ["Original Product Page", "Treatment A", "Treatment B"],
+        ["Baseline: planner", "Assisted"],
         ["Variant A", "B"],
         ["Group 0", "1"],
         ["v2", "V10", "v11"],

@@ -77,3 +77,10 @@ def test_every_step_of_a_funnel_is_asked_about_at_once(command):
 def test_a_last_row_that_may_be_a_person_stays(command):
     export = "Who,A,B\n" + "".join(f"p{i},{i % 7},{i % 5}\n" for i in range(35)) + "Max,3,2\n"
     assert command(export, "--variant A --variant B --goal x").counts == [36, 36]
+
+
+def test_a_total_with_a_name_of_its_own_is_left_out_by_an_option(command):
+    export = "name,visitors,orders\nAll pages,82217,2506\ncontrol,41230,1172\nnew,40987,1334\n"
+    options = "--variant name --goal orders --trials visitors"
+    assert '--where "name<>All pages"' in command(export, options).refusal
+    assert command(export, f"{options} --where 'name<>All pages'").means == [1172 / 41230, 1334 / 40987]

@@ -137,3 +137,36 @@ def test_a_secondary_metric_that_cannot_be_judged_does_not_stop_the_report(comma
 def test_a_code_for_no_answer_is_neither_above_nor_below_a_score(command):
     export = USERS.assign(Q4=np.resize([1, 1, 5, 5, 4, 4, -99, -99], 120))
     assert command(export, "--goal 'Q4<=2' --lower Q4").means == [0.25, 0.25]
+
+
+def test_a_measurement_that_is_never_zero_is_asked_about_if_its_sum_decides(command):
+    # The new variant has twice as many rows for each user, each of them lower.
+    export = USERS.loc[USERS.index.repeat(np.where(USERS.variant == "A", 3, 6))]
+    export = export.assign(x=DRAW.lognormal(np.where(export.variant == "A", 5, 4.8), 0.5).round(1))
+    asked = command(export, "--goal x").refusal
+    assert "mean(x)" in asked and "sum(x)" in asked
+    with_zeros = export.assign(x=export.x * (np.arange(len(export)) % 3 > 0))
+    totals = with_zeros.groupby(["variant", "user_id"], as_index=False).x.sum()
+    assert command(with_zeros, "--goal x").means == means(totals, "x")
+
+
+def test_the_rows_of_a_larger_unit_are_averaged_under_an_unknown_heading(command):
+    export = DIARY.rename(columns={"user_id": "litter"}).assign(x=DRAW.lognormal(1, 0.8, len(DIARY)).round(2))
+    assert command(export, "--goal x --user litter").means == means(export, "x")
+
+
+def test_a_few_blanks_among_high_scores_are_left_out_unasked(command):
+    scores = np.where(USERS.variant == "A", 7.0, 7.3) + np.resize([-1, -1, 0, 0, 1, 1], 120)
+    scores[[1, 3, 5, 7, 9]] = np.nan
+    printed = command(USERS.assign(Q2=scores), "--goal Q2")
+    assert printed.means == means(USERS.assign(Q2=scores), "Q2") and "either way" not in printed.notes
+
+
+def test_a_column_headed_order_with_few_values_lists_no_orders(command):
+    export = USERS.assign(Order=[1, 2, 2] * 40, x=DRAW.uniform(1, 9, 120).round(1))
+    assert means(export, "x") == command(export, "--goal x").means
+
+
+def test_a_variant_with_only_zeros_is_told_what_can_be_compared(command):
+    export = USERS.assign(revenue=np.where(USERS.variant == "A", 0, np.arange(120) % 5 * 2.5))
+    assert '"revenue>0"' in command(export, "--goal revenue").refusal

@@ -141,3 +141,43 @@ def test_a_label_that_is_like_the_goal_puts_no_other_column_into_the_workbook(tm
         ["report", *files, "--variant", "variant", "--goal", "spend", "--editable", "--output", output]
     )
     assert "phone" not in [cell.value for cell in openpyxl.load_workbook(output)["Data"][1]]
+
+
+BLOCKS = pd.DataFrame(
+    {"arm": ["Control", "Story", "Story", "Control", "Story"] * 16, "score": np.arange(80) % 7}
+)
+
+
+def test_each_row_is_in_the_variant_whose_column_it_fills(command):
+    expected = BLOCKS.groupby("arm").score.mean().tolist()
+    own = BLOCKS.pivot(columns="arm", values="score")
+    printed = command(own, "--variant Control --variant Story --goal score --shares any")
+    assert printed.means == expected and "80 rows" in printed.notes
+    seen = own.notna()
+    for marks in (seen.map({True: "seen", False: None}.get), seen.astype(int)):
+        export = marks.assign(score=BLOCKS.score)
+        assert (
+            command(export, "--variant Control --variant Story --goal score --shares any").means == expected
+        )
+        shares = command(export, "--variant Control --variant Story --goal 'score>3' --shares any").means
+        assert shares == (BLOCKS.score > 3).groupby(BLOCKS.arm).mean().tolist()
+
+
+def test_rows_with_none_of_the_flags_are_the_control(command):
+    arms = pd.Series(["a", "call", "letter"] * 20)
+    export = pd.get_dummies(arms).drop(columns="a").astype(int).assign(gift=np.arange(60) ** 2 % 11)
+    printed = command(export, "--variant call --variant letter --goal gift")
+    assert printed.means == export.gift.groupby(arms).mean().tolist()[:2]
+
+
+def test_each_file_may_have_only_its_own_variants_column(command):
+    tables = {f"{arm}.csv": pd.DataFrame({f"Q3_{arm}": own.score}) for arm, own in BLOCKS.groupby("arm")}
+    printed = command(tables, "--variant Q3_Control --variant Q3_Story --goal Q3 --control Q3_Control")
+    assert printed.means == BLOCKS.groupby("arm").score.mean().tolist()
+
+
+@pytest.mark.parametrize(("heading", "label"), [("V1", "ResponseID"), ("StartDate", "Start Date")])
+def test_a_surveys_row_of_questions_is_no_respondent(command, heading, label):
+    export = pd.concat([pd.DataFrame({"arm": ["Which?"], "score": ["How good?"]}), BLOCKS])
+    export.insert(0, heading, [label, *["x"] * 80])
+    assert command(export, "--variant arm --goal score").means == BLOCKS.groupby("arm").score.mean().tolist()

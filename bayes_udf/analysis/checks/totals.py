@@ -107,7 +107,7 @@ def refuse_total(
     if not len(counts) or len(counts[0]) < 3:
         return
     table = np.column_stack(counts)
-    row = _total_among(table, labels)
+    row = total_among(table, labels)
     if row is not None:
         label = labels[row] if labels else ""
         which = f"{item} {quote(label)}" if label != "" else f"{_ordinal(row, len(table))} {item}"
@@ -191,7 +191,8 @@ def ends_in_total(numbers: Sequence[Floats], rows: Indices) -> bool:
     return bool(equal(own, above.sum(axis=1)) and (own > above.max(axis=1)).all())
 
 
-def _total_among(counts: Floats, labels: Sequence[Any] | None) -> int | None:
+def total_among(counts: Floats, labels: Sequence[Any] | None) -> int | None:
+    """Return the row that is the sum of others, too exactly for chance, if one is."""
     is_hinted = bool(labels and _PERHAPS.search(str(labels[-1])))
     for found, tries in (
         (sums_of_all(counts, bool(labels)), 1),

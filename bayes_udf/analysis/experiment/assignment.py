@@ -8,10 +8,11 @@ import numpy as np
 
 from bayes_udf.analysis.experiment import conditions, headings, joins
 from bayes_udf.analysis.experiment.choices import NONE, Choices, Expected
+from bayes_udf.analysis.experiment.placeholders import shared_variant, without_placeholder
 from bayes_udf.analysis.experiment.rows import Rows, listed
 from bayes_udf.analysis.experiment.users import NOBODY, Fate, Users, whose_vary
 from bayes_udf.analysis.groups import control_first, is_stray, key
-from bayes_udf.core.errors import NA, VALUE, Question, require
+from bayes_udf.core.errors import NA, VALUE, Question, require, show
 from bayes_udf.core.labels import Coded, quote
 from bayes_udf.core.limits import MAX_COUNT, MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Floats, Indices, Mask
@@ -36,8 +37,10 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
     if counted is not None:
         row_variants = np.where(counted, row_variants, NOBODY)
     joins.require_joined(rows, choices)
+    placeholder = None
     if choices.user:
-        of_row, size = _identified(rows.ids(choices.user), row_variants, fates)
+        ids, placeholder = without_placeholder(rows.ids(choices.user), rows.labels(choices.variant))
+        of_row, size = _identified(ids, row_variants, fates)
         row_variants = conditions.without_unwanted_labels(rows, choices, of_row, row_variants)
         reading = "seen", choices.user, *of_the_test
         seen = rows.once(reading, lambda: _seen(of_row, size, row_variants, len(labels)))
@@ -54,7 +57,9 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
         and (not any(are_dated) or choices.user and np.isnan(entry[variants >= 0]).any())
     ):
         entry = None  # the dates of orders or events, which some users lack, give only the length of the test
-    users = Users(rows, labels, variants, of_row, counted, times, entry, choices.user or (), fates)
+    users = Users(
+        rows, labels, variants, of_row, counted, times, entry, choices.user or (), fates, placeholder
+    )
     kept = variants >= 0
     _count_rows_with_no_variant(users, choices, kept)
     wanted = np.ones(kept.size, bool)
@@ -68,6 +73,7 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
         if 0 < np.count_nonzero(undated) <= _FEW_UNDATED * np.count_nonzero(kept):
             fates[Fate.NO_DATE], kept = int(np.count_nonzero(undated)), kept & ~undated
     if mixed is not None:
+        users.shared_variant = None if mixed.shared is None else labels[mixed.shared]
         fates[Fate.KEPT_FIRST] = int(np.count_nonzero(kept & mixed.resolved))
         fates[Fate.IN_SEVERAL] = int(np.count_nonzero(kept[mixed.unresolved]))
         if place_mixed is None:
@@ -132,6 +138,7 @@ class _Mixed:
     resolved: Mask  # for every user: whether they are one of these, and their first variant is known
     unresolved: Indices
     extremes: tuple[Indices, Indices]  # for the unresolved, the first and the last of their variants, by name
+    shared: int | None  # the variant that nearly all of them have beside one other
 
 
 class _Seen(NamedTuple):
@@ -165,6 +172,7 @@ def _assigned(
     if not is_mixed.any():
         return assigned, entry, None
     deciding = np.flatnonzero(is_mixed.take(owners))
+    shared = shared_variant(owners[deciding], seen[deciding], labels) if labels > 2 else None
     if when is not None and entry is not None:
         deciding = deciding[~(when[deciding] > entry[owners[deciding]])]
     lowest, highest = np.full(size, labels), np.full(size, NOBODY)
@@ -172,13 +180,23 @@ def _assigned(
     np.maximum.at(highest, owners[deciding], seen[deciding])
     assigned[is_mixed] = lowest[is_mixed]
     unresolved = np.flatnonzero(lowest < highest)
-    return assigned, entry, _Mixed(lowest == highest, unresolved, (lowest[unresolved], highest[unresolved]))
+    extremes = lowest[unresolved], highest[unresolved]
+    return assigned, entry, _Mixed(lowest == highest, unresolved, extremes, shared)
+
+
+def about_shared_variant(users: Users, choices: Choices) -> str:
+    """Say how to leave out the label that puts users in several variants, if one does."""
+    if users.shared_variant is None:
+        return ""
+    without = choices.spell("where", f"{choices.variant}<>{show(users.shared_variant)}")
+    return f"Nearly all who are in several variants have {quote(users.shared_variant)}. If it is no variant, {without}."
 
 
 def _require_some_unmixed(users: Users, choices: Choices, kept: Mask) -> None:
     if 0 < np.count_nonzero(kept) == users.fates[Fate.IN_SEVERAL]:
         raise Question(
-            f"Every value of {users.rows.called(users.columns[0])} is in several variants. If each was meant to "
+            about_shared_variant(users, choices)
+            or f"Every value of {users.rows.called(users.columns[0])} is in several variants. If each was meant to "
             f"have them all, or its parts were assigned as wholes, {choices.spell('user', choices.variant)} "
             f"as well as that column. If each row was, {choices.spell('user', NONE)}."
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings
-from bayes_udf.analysis.experiment.choices import Choices, Expected, How, MetricChoice
+from bayes_udf.analysis.experiment.choices import Choices, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.scores import are_scores
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users, whose_vary
@@ -63,7 +63,23 @@ def combining(
         return How.FIRST if are_measurements else _sum_or_first(users, choices, index, repeated, doubts)
     if not headings.adds_up(heading) and (headings.says_balance(heading) or _move_one_way(users, found)):
         return _last_or_sum(users, choices, index, doubts)
-    return mean_or_sum(users, choices, index, doubts) if are_measurements else How.SUM
+    is_unknown = choice.expected is Expected.ANYTHING and not (
+        headings.tallies(heading) or headings.is_plural(heading)
+    )
+    if are_measurements or (is_unknown and users.noun == "units"):  # whose rows are then likely to be people
+        return mean_or_sum(users, choices, index, doubts)
+    if is_unknown and _is_never_none(users, found) and choice.role is not Role.SECONDARY:
+        name = users.rows.called(choice.term.column)
+        assumed = f"{name} was added up, and not averaged over the rows; the decision is the same either way."
+        doubts.doubt(_mean_or_total(choices, choice), assumed, choices.with_how(index, How.MEAN))
+    return How.SUM
+
+
+def _is_never_none(users: Users, found: Filled) -> bool:
+    """Return whether nearly every row has a value above 0. Among amounts, those who had none have a blank or 0."""
+    return bool(
+        found.number.all() and np.count_nonzero(found.values > 0) >= NEARLY_ALL * users.row_counts.sum()
+    )
 
 
 def _any_or_mean(
@@ -157,12 +173,19 @@ def mean_or_sum(users: Users, choices: Choices, index: int, doubts: Doubts) -> H
     if not (is_plain or headings.says_average(column)):
         doubts.doubt_unless_secondary(
             choice,
-            f"For the mean of the rows that have {name}, {choices.spell('metric', f'mean({column})')}. "
-            f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}.",
+            _mean_or_total(choices, choice),
             f"{name} was averaged over the rows, and not added up",
             choices.with_how(index, How.SUM),
         )
     return How.MEAN
+
+
+def _mean_or_total(choices: Choices, choice: MetricChoice) -> str:
+    column = choice.term.column
+    return (
+        f"For the mean of the rows that have {headings.called(column)}, {choices.spell('metric', f'mean({column})')}. "
+        f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}."
+    )
 
 
 def _repeated(users: Users, owners: Indices, values: Floats, total: Floats, number: Floats) -> Floats:

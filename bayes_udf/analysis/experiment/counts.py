@@ -3,13 +3,14 @@
 import numpy as np
 
 from bayes_udf.analysis.checks.running_totals import look_like_running_totals
-from bayes_udf.analysis.checks.totals import refuse_total, refuse_total_row
+from bayes_udf.analysis.checks.totals import REAL, refuse_total, refuse_total_row, total_among
 from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import Expected, How, MetricChoice
 from bayes_udf.analysis.experiment.cohorts import ask_about_cohorts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.summary import Cells, Strata
 from bayes_udf.core.errors import Question, show
+from bayes_udf.core.labels import quote
 from bayes_udf.core.limits import MAX_CELLS, MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Floats
 
@@ -29,7 +30,10 @@ def check_counts(layout: Layout, totals: Floats, trials: Floats) -> None:
         _ask_about_running_totals(layout, successes, trials)
     _ask_about_nested_labels(layout, successes, trials)
     by_day = [cells.strata.by_day(cells.sums(counts)) for counts in (successes, trials)]
-    refuse_total([counts.sum(axis=0) for counts in by_day], "group", labels=users.names)
+    by_variant = [counts.sum(axis=0) for counts in by_day]
+    if choices.metrics[0].expected is Expected.ANYTHING:
+        _ask_about_a_total_variant(layout, by_variant)
+    refuse_total(by_variant, "group", labels=users.names)
     if layout.days:
         refuse_total(by_day, "day or stratum", labels=layout.days.labels)
     for name in layout.paired_by:
@@ -39,6 +43,16 @@ def check_counts(layout: Layout, totals: Floats, trials: Floats) -> None:
         [successes, trials], users.variants, lambda row: users.rows.place(int(users.first_rows[row]))
     )
     ask_about_cohorts(layout, choices.trials or "", totals, trials)
+
+
+def _ask_about_a_total_variant(layout: Layout, counts: list[Floats]) -> None:
+    names, choices = layout.users.names, layout.choices
+    if len(names) > 2 and (row := total_among(np.column_stack(counts), names)) is not None:
+        without = choices.spell("where", f"{choices.variant}<>{show(names[row])}")
+        raise Question(
+            f"The group {quote(names[row])} is the sum of others. If it is a total, {without}. "
+            f'If it is a real group, add "{REAL}" to its label.'
+        )
 
 
 def _ask_about_nested_labels(layout: Layout, successes: Floats, trials: Floats) -> None:

@@ -17,7 +17,7 @@ _PERSON = (
 )
 _PERSON_WITH_ID = re.compile(
     rf"(?:\w+ )*?{_PERSON}(?: ?(?:pseudo|unique|anonymous))? ?{_IDENTIFIER}(?: hash)?|"
-    rf"id ?{_PERSON}|uid|device ?id(?: hash)?"
+    rf"id ?{_PERSON}|uid|device ?id(?: hash)?|(?:randomi[sz]ation )?unit ?id|targeting ?key"
 )
 _SESSION = re.compile(rf"(?:\w+ )*?(?:session|visit) ?{_IDENTIFIER}")
 _KEY = re.compile(

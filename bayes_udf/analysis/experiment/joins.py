@@ -14,6 +14,9 @@ from bayes_udf.analysis.groups import key
 from bayes_udf.core.errors import VALUE, BayesError, show
 
 _FEWEST_RISING = 3  # rows of a variant's visitors that never fall, from which they may be running totals
+# Ids that are this far apart are under a quarter of the numbers, so half of another list would not be among them.
+_WIDE_GAP = 3
+_FEWEST_GAPS = 30
 
 
 def unjoined(rows: Rows, choices: Choices, columns: Sequence[str]) -> ExportTable | None:
@@ -46,16 +49,29 @@ def shared_key(rows: Rows, choices: Choices) -> tuple[str, ...]:
         others = [_holding(table, own, ids) for table in rows.tables if table not in assigning]
         if all(len(names) == 1 for names in others):
             found.append(tuple(dict.fromkeys([own, *(names[0] for names in others)])))
-    return found[0] if len(found) == 1 else ()
+    are_people = all(headings.person_rank(names[0]) > 1 for names in found)  # then any will do
+    return found[0] if len(found) == 1 or (found and are_people) else ()
+
+
+def names_the_same(rows: Rows, choices: Choices, columns: Sequence[str]) -> bool:
+    """Return whether, by those columns, some user in the table of variants has a row in another table."""
+    assigned = rows.having(choices.variant)
+    if assigned is None:
+        return True
+    ids = rows.ids(columns)
+    own, others = (
+        np.bincount(ids.codes[part], minlength=len(ids.distinct)) for part in (assigned, ~assigned)
+    )
+    return any(ids.distinct[code] != "" for code in np.flatnonzero(own * others)[:2])
 
 
 def with_other_names(rows: Rows, choices: Choices, user: tuple[str, ...]) -> tuple[str, ...]:
     """Return the user's headings, with that of each table which lacks them but plainly holds the same ids."""
-    while user and (table := unjoined(rows, choices, user)):
-        found = _holding(table, user[0], set(rows.ids(user).distinct))
-        if len(found) != 1:
-            break
-        user = (*user, *found)
+    chosen = choices._replace(user=(), day=()).columns
+    for table in rows.tables if user else ():
+        if any(map(table.has, chosen)) and not any(map(table.has, user)):
+            found = _holding(table, user[0], set(rows.ids(user).distinct))
+            user = (*user, *found) if len(found) == 1 else user
     return user
 
 
@@ -64,15 +80,25 @@ def _may_join(heading: str) -> bool:
 
 
 def _holding(table: ExportTable, heading: str, ids: set[Any]) -> list[str]:
-    """Return the table's columns that hold those ids. Numbers overlap by chance, so their headings must be alike."""
+    """Return the table's columns that hold those ids.
+
+    Numbers that run on with few gaps overlap by chance, so their headings must be alike.
+    """
     found = []
     for name in filter(_may_join, table.headings):
         own = set(table.ids(name).distinct) - {""}
-        are_numbers = all(show(label).isdigit() for label in own)
         is_alike = headings.letters(name) == headings.letters(heading) != "id"
-        if _mostly_overlap(own, ids) and (is_alike or not are_numbers):
+        if _mostly_overlap(own, ids) and (is_alike or not (_run_on(own) or _run_on(ids - {""}))):
             found.append(name)
     return found
+
+
+def _run_on(ids: set[Any]) -> bool:
+    """Return whether the ids are whole numbers, with few others between one and the next."""
+    if not all(label.isdecimal() for label in map(show, ids)):
+        return False
+    gaps = np.diff(sorted(float(show(label)) for label in ids))
+    return bool(gaps.size < _FEWEST_GAPS or np.median(gaps) < _WIDE_GAP)
 
 
 def require_joined(rows: Rows, choices: Choices) -> None:

@@ -337,7 +337,11 @@ def _require_posteriors(summary: Means, cells: Cells, work: _Measuring) -> None:
     if not found.squares[-1].any():
         hint = " Is there a row for each user?" * (work.choice.role is not Role.SECONDARY)
         raise TooFewValues(f"The values{of_metric} do not vary within any group.{hint}")
-    _require_of_each(cells.names, summary.known[-1], f"has values{of_metric} that are all equal")
+    fault = f"has values{of_metric} that are all equal"
+    if of_metric and not summary.known[-1].all():
+        above = f"{work.choice.term.column}>{found.mean[-1][summary.known[-1].argmin()]:g}"
+        fault += f". To compare the shares above that value, {work.choices.spell('metric', above)}"
+    _require_of_each(cells.names, summary.known[-1], fault)
 
 
 def _require_of_each(names: Sequence[Any], holds: Mask, fault: str) -> None:

@@ -55,6 +55,8 @@ class Analysis:
             raise
         if choices.user is None:
             _doubt_the_unit(self.test, doubts)
+            if not self.test.layout.users.columns:
+                unnamed.doubt_partly_filled_ids(self._rows, self.test.choices, doubts)
         if not 1 < len(self.test.layout.users.names) <= MOST_VARIANTS_DOUBTED:
             doubts.doubts.clear()
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan

@@ -250,7 +250,9 @@ def _lists_orders(rows: Rows, column: str) -> bool:
         for name in filter(headings.says_order, table.headings):
             labels = table.ids(name, sample)
             nothing = np.array([label in ("", "0") for label in labels.distinct]).take(labels.codes)
-            if np.count_nonzero(nothing) <= 1:
+            # A column that is headed Order, and holds few values, is the order in which things were shown.
+            is_sequence = headings.letters(name) == "order" and 2 * len(labels.distinct) < sample.size
+            if np.count_nonzero(nothing) <= 1 and not is_sequence:
                 return True
     return False
 

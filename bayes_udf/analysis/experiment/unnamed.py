@@ -9,6 +9,7 @@ from bayes_udf.analysis.experiment import conditions, headings, joins
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How
 from bayes_udf.analysis.experiment.dispersion import is_fraction, screened, stays_within_variants
 from bayes_udf.analysis.experiment.doubts import Doubts
+from bayes_udf.analysis.experiment.placeholders import without_placeholder
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows, listed
 from bayes_udf.analysis.groups import is_stray
 from bayes_udf.core.errors import BayesError, Question, show
@@ -60,6 +61,8 @@ def with_user(rows: Rows, choices: Choices) -> Choices:
         if set(assigned) <= set(people) and not joins.unjoined(rows, choices, people):
             return choices._replace(user=people)
         return choices._replace(user=joins.shared_key(rows, choices))
+    if len(names) > 1 and not joins.names_the_same(rows, choices, names):
+        return choices._replace(user=joins.shared_key(rows, choices) or tuple(names))
     if _starts_again_in_each_variant(rows, names, choices):
         if headings.person_rank(names[0]) > 1:
             raise Question(
@@ -70,6 +73,23 @@ def with_user(rows: Rows, choices: Choices) -> Choices:
             )
         return choices._replace(user=())
     return choices._replace(user=tuple(names))
+
+
+def doubt_partly_filled_ids(rows: Rows, choices: Choices, doubts: Doubts) -> None:
+    """Record a doubt for a person's column that is too often blank to be chosen, though its ids have several rows."""
+    for name in rows.others(choices.columns):
+        if headings.person_rank(name) > 1 and rows.having(name) is None:
+            ids = without_placeholder(rows.ids([name]), rows.labels(choices.variant))[0]
+            named = np.count_nonzero(ids.filled)
+            if _REPEATED * max(len(ids.distinct), _FEWEST_PEOPLE) <= named < _FILLED * rows.size:
+                called = rows.called(name)
+                doubts.doubt(
+                    f"{called} names nobody in {1 - named / rows.size:.0%} of the rows, and its users have several. "
+                    f"To count only them, {choices.spell('user', name)}. "
+                    f"To take each row for a user, {choices.spell('user', NONE)}.",
+                    f"{called} is too often blank to name the users; with only its users the decision is the same.",
+                    choices._replace(user=(name,)),
+                )
 
 
 def _stand_in(rows: Rows, choices: Choices) -> str | None:
@@ -119,6 +139,8 @@ def _names_people(table: ExportTable, heading: str, choices: Choices) -> bool:
         numbers_rows = rank == 1 and headings.counts_people(choices.trials)
         if numbers_rows or len(ids.distinct) <= len(table.labels(choices.variant).distinct):
             return False
+    if table.has(choices.variant):
+        ids = without_placeholder(ids, table.labels(choices.variant))[0]
     blanks = np.count_nonzero(ids.codes == ids.distinct.index("")) if "" in ids.distinct else 0
     enough = min(_FEWEST_PEOPLE, len(table) / 4) if rank < 3 else 0
     return bool(len(table) - blanks >= _FILLED * len(table) and len(ids.distinct) > enough)

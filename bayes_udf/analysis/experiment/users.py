@@ -54,6 +54,10 @@ class Users:
     entry: Floats | None  # when each user was first seen in their variant
     columns: tuple[str, ...]  # the headings that name the users, if any do
     fates: Counter[Fate] = field(default_factory=Counter)
+    placeholder: Any = None  # the id, such as 0 for guests, that was read as a blank
+    shared_variant: Any = (
+        None  # the label, such as "pending", that nearly all the users in several variants have
+    )
 
     def __len__(self) -> int:
         return self.variants.size

@@ -190,6 +190,8 @@ def _with_labels_repeated(table: RawTable) -> RawTable:
 
 
 def _more_headings(table: RawTable) -> int:
-    """Return how many rows under the headings only describe the columns. An export from Qualtrics has two."""
-    second = Coded.of(table.columns[0](np.arange(1, min(table.size, 2)))).distinct
-    return 2 * any(str(cell).startswith('{"ImportId"') for cell in second)
+    """Return how many rows under the headings only describe the columns. An export from Qualtrics has one or two."""
+    first, second, *_ = *listed(table.columns[0](np.arange(min(table.size, 2)))), None, None
+    if str(second).startswith('{"ImportId"'):
+        return 2
+    return int((table.headings[0], first) in (("V1", "ResponseID"), ("StartDate", "Start Date")))

@@ -14,7 +14,7 @@ import numpy as np
 
 from bayes_udf.analysis.experiment.choices import NONE, SKIP, How, Term
 from bayes_udf.analysis.experiment.headings import called, heading_key
-from bayes_udf.cells.reading import metric_text
+from bayes_udf.cells.reading import filled_columns, metric_text
 from bayes_udf.cells.reading.measure_rows import column_of_measures, with_measures_as_columns
 from bayes_udf.cells.reading.request import Request
 from bayes_udf.cells.reading.sheet import RawTable, ReadColumn
@@ -49,6 +49,8 @@ def a_table_for_each_variant(
     term = metric_text.read_metric(goal, lambda name: bool(tables[0].find(name)))[0]
     are_counts = _counts_outcomes(tables[0], request, term)
     values = goal if term.how is How.AS_FOUND else term.column  # the heading that the variants' columns get
+    if not (are_counts or request.trials) and (merged := _as_one_column(tables, request, values)):
+        return merged
     reason = (
         f"Several columns of variants must each hold one variant's values, but {called(goal)} is a column of its own. "
         "To compare by two factors, name one as the variant and the other as a segment."
@@ -69,13 +71,15 @@ def a_table_for_each_variant(
         )
         require(len(trials) in (0, len(variants)), reason, VALUE)
         for name in (*variants, *trials):
-            if not table.find(name):
+            if not any(one.find(name) for one in ([table] if trials else tables)):
                 raise BayesError(f"There is no column {called(name)}. {shown}", VALUE)
         sets |= {_TRIALS: variants} if are_counts else {values: variants}
         sets |= {_TRIALS: trials} if trials and not are_counts else {}
         if not are_counts:
             _require_own_columns(request, set(map(heading_key, sets)))
         for i, name in enumerate(variants):
+            if not table.find(name):  # each file may have only its own variant's column
+                continue
             columns = {heading: table.column(own[i]) for heading, own in sets.items()}
             columns[VARIANT] = table.constant(table.headings[table.find(name)[0]])
             own = table.with_columns(columns, [heading for own in sets.values() for heading in own])
@@ -92,6 +96,28 @@ def a_table_for_each_variant(
         user=[*named, VARIANT] if named and not counted else [NONE],
         is_wide=True,
     )
+
+
+def _as_one_column(
+    tables: list[RawTable], request: Request, values: str
+) -> tuple[list[RawTable], Request] | None:
+    """Return the tables with one column of variants, if each row fills only one variant's column; otherwise None.
+
+    `values` is the goal's heading. Unless the table has it, it is given to the variants' own columns.
+    """
+    variants, arranged = request.variant, []
+    for table in tables:
+        is_shared = bool(table.find(values)) and heading_key(values) not in map(heading_key, variants)
+        chosen = filled_columns.chosen_columns(table, variants, may_be_flags=is_shared)
+        if chosen is None:
+            return None
+        sets = _column_sets(table, request) | ({} if is_shared else {values: variants})
+        columns = {name: filled_columns.merged_column(table, own, chosen) for name, own in sets.items()}
+        columns[VARIANT] = filled_columns.variant_column(table, variants, chosen)
+        arranged.append(
+            table.with_columns(columns, [*variants, *(name for own in sets.values() for name in own)])
+        )
+    return arranged, request._replace(variant=[VARIANT])
 
 
 def _measures_of(table: RawTable, names: str, variant: str, request: Request) -> RawTable:
@@ -131,7 +157,8 @@ def _counts_outcomes(table: RawTable, request: Request, term: Term) -> bool:
         return False
     is_a_scale = table.find(term.column) == [0] and table.size <= _MOST_OUTCOMES and not request.trials
     if table.find(term.column):
-        return term.condition is not None or is_a_scale
+        is_marked = filled_columns.chosen_columns(table, request.variant, may_be_flags=True) is not None
+        return (term.condition is not None or is_a_scale) and not (is_marked and table.size > _MOST_OUTCOMES)
     last = table.columns[0](np.array([table.size - 1]))[0] if 0 < table.size <= _MOST_OUTCOMES else None
     if (
         heading_key(last) == "grand total"

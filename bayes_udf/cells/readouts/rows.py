@@ -4,14 +4,15 @@ from collections.abc import Container
 
 from bayes_udf.analysis.checks.extreme_users import extreme_users
 from bayes_udf.analysis.checks.steady_lift import odd_day
+from bayes_udf.analysis.experiment.assignment import about_shared_variant
 from bayes_udf.analysis.experiment.choices import NONE, SKIP, How
 from bayes_udf.analysis.experiment.metrics import Amount, MetricKind, Percentile, Ratio, Summarised
 from bayes_udf.analysis.experiment.rows import listed
 from bayes_udf.analysis.experiment.summary import Means
-from bayes_udf.analysis.experiment.users import Fate, Users
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, Fate, Users
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict
 from bayes_udf.cells.readouts import figures
-from bayes_udf.core.labels import ordinal
+from bayes_udf.core.labels import ordinal, quote
 from bayes_udf.core.moments import Moments
 
 # For each fate, what is counted and what became of it.
@@ -70,11 +71,11 @@ def obstacle_note(test: Test, verdict: Verdict) -> str:
     left_out = users.fates[Fate.IN_SEVERAL]
     if verdict.obstacle is Obstacle.MIXED_USERS:
         share = (left_out + users.fates[Fate.KEPT_FIRST]) / (len(users) + left_out)
-        return (
-            f"{share:.0%} of the users were seen in several variants, so the assignment did not hold. "
+        remedy = about_shared_variant(users, test.choices) or (
             "If the ids start again in each site, name the site's column as the user too. "
             f"If each row was assigned on its own, {spell('user', NONE)}."
         )
+        return f"{share:.0%} of the users were seen in several variants, so the assignment did not hold. {remedy}"
     if verdict.obstacle is Obstacle.MIXED_USERS_MATTER:
         name, mixed = figures.names(users.names)[verdict.card.best], counted(left_out, "user")
         remedy = "Times of day would show which each saw first."
@@ -92,8 +93,27 @@ def obstacle_note(test: Test, verdict: Verdict) -> str:
 
 def data_notes(test: Test) -> list[str]:
     """Say how the rows were read, and what became of those that were not simply counted."""
-    fates = _FATES.keys() - {Fate.ADDED} if test.metrics[0].counts_given_users else _FATES.keys()
-    return [_rows_note(test), *fate_notes(test.layout.users, fates)]
+    fates = _FATES.keys() - {Fate.ADDED} if test.metrics[0].counts_given_users else set(_FATES)
+    fates -= set() if _counts_the_absent(test) else {Fate.NO_ROW_LEFT}
+    return [_rows_note(test), *_placeholder_notes(test.layout.users), *fate_notes(test.layout.users, fates)]
+
+
+def _placeholder_notes(users: Users) -> list[str]:
+    said = f"The id {quote(users.placeholder)} was read as a blank, as it has very many rows, in several variants."
+    return [said] * (users.placeholder is not None)
+
+
+def lost_row_notes(test: Test) -> list[str]:
+    """Say what became of the rows that name no user, if they are many, and of the users who were left with no row."""
+    users = test.layout.users
+    are_many = users.fates[Fate.NO_USER] > (1 - NEARLY_ALL) * users.rows.size
+    anonymous = [*_placeholder_notes(users), *fate_notes(users, [Fate.NO_USER])]
+    return [" ".join(anonymous)] * are_many + fate_notes(users, [Fate.NO_ROW_LEFT]) * _counts_the_absent(test)
+
+
+def _counts_the_absent(test: Test) -> bool:
+    """Return whether a user with no row has a goal of 0. In a mean or a percentile of the rows, they play no part."""
+    return not {How.MEAN, How.PERCENTILE} & {test.metrics[0].how, test.choices.metrics[0].term.how}
 
 
 def _rows_note(test: Test) -> str:
@@ -174,6 +194,8 @@ def repeats_note(test: Test) -> str:
     layout = test.layout
     if layout.people:
         return f"It was checked on {layout.users.rows.called(layout.people[0])}, and not on the {layout.repeats}."
+    if layout.repeats == "clicks" and layout.splits[-1].withholds_decision:
+        return "But clicks are not assigned: if the variants are ads, they can differ for that reason alone."
     return f"The check allows for users with several {layout.repeats}." if layout.repeats else ""
 
 

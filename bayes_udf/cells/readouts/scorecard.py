@@ -14,6 +14,7 @@ from bayes_udf.cells.readouts.notes import outlier_note
 
 _NO_MEAN = "A posterior has tails so heavy that it has no mean. It needs more data."
 _TOO_WIDE = "With so little data, this is too large for a cell."
+_ROUNDED = 0.0005  # a probability that is this close to a bar would be shown as equal to it
 _ALONE = {
     Status.BETTER: "The data alone would call it better.",
     Status.WORSE: "The data alone would call it worse.",
@@ -118,7 +119,9 @@ def _goal(card: Scorecard, variant: int, names: list[str]) -> list[str]:
         f"{name} is {_chance(worse, sure)} likely to be worse than {control}{past_hurdle * (hurdle < 0)}"
     )
     claim = f"no more than {share(-hurdle)} worse" if hurdle < 0 else f"better{past_hurdle}"
-    likely = f"{name} is {_chance(better, needed)} likely to be {claim}"
+    clears_zero = (1 + card.level) / 2
+    bar = clears_zero if needed < clears_zero - _ROUNDED < better < clears_zero else needed
+    likely = f"{name} is {_chance(better, bar)} likely to be {claim}"
     if status is Status.WORSE:
         return [f"{likely_worse}.", early, *days, alone]
     under = f"under the limit of {_percent(limit)}"
@@ -141,7 +144,8 @@ def _goal(card: Scorecard, variant: int, names: list[str]) -> list[str]:
     if better >= needed:
         wait = f"{likely}, but shipping it risks {_loss(loss_shipped, limit)}, and the limit is {_percent(limit)}."
     elif worse > 0.5:
-        wait = f"{likely_worse}, and the rule needs {share(sure)} to give it up."
+        by_loss = f", or that keeping {control} risks under {_percent(limit)}" * (hurdle >= 0 and limit > 0)
+        wait = f"{likely_worse}. To give it up, the rule needs {share(sure)}{by_loss}."
     if not _is_open(card, variant):
         return [wait, *days, alone]
     if stopping or (loss_shipped >= loss_kept and better <= 0.5):
@@ -221,7 +225,8 @@ def _guardrail(card: Scorecard, metric: int, variant: int, names: list[str]) -> 
             wait = "Keep testing until that is clear, or set a margin for the harm that you can accept."
         else:
             size, wait = ", which is the margin" if by else "", "Keep testing until that is clear."
-        return [f"{worse}{size}.", few or wait * _is_open(card, variant), _widened(judged)]
+        short = f"It takes {_percent(needed, 4)} to be called Harmed." * (sure <= harm < needed)
+        return [f"{worse}{size}.", few or wait * _is_open(card, variant), short, _widened(judged)]
     worst = float(judged.figures.high if lower_is_better else -judged.figures.low)
     open_ended = f"It could still be {_percent(worst)} worse: a margin would make the rule check that."
     likelier = (

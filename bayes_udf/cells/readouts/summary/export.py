@@ -13,7 +13,6 @@ from bayes_udf.analysis.experiment.funnel import funnel_steps
 from bayes_udf.analysis.experiment.headings import adds_up, says_average
 from bayes_udf.analysis.experiment.metrics import MetricKind
 from bayes_udf.analysis.experiment.segments import SegmentEffect
-from bayes_udf.analysis.experiment.users import Fate
 from bayes_udf.analysis.experiment.verdict import Obstacle
 from bayes_udf.analysis.groups import key
 from bayes_udf.analysis.loss.decision import Decision
@@ -99,7 +98,7 @@ def _result(report: Report, about: About) -> Result:
         else ()
     )
     cautions = wording.mixed_user_notes(test.layout.users) * (verdict.obstacle is None)
-    cautions += wording.fate_notes(test.layout.users, [Fate.NO_ROW_LEFT])
+    cautions += wording.lost_row_notes(test)
     cautions += [
         f"On {metric.called}: {outlier}"
         for index, metric in enumerate(metrics[: test.deciding])
@@ -269,11 +268,16 @@ def _funnel(result: Result, report: Report, dates: str) -> Pages:
     sentence = (
         f"Of {before}, {own} reach {steps[at].called} with {names[best]}, and {control} with {names[0]}."
     )
+    chosen = (
+        "These are the rates among the metrics of which each is reached only by way of the one before."
+        if report.test.choices.trials is None
+        else "These are the rates among the metrics, from the highest. Counts cannot show that each is reached "
+        "only by way of the one before, so that is assumed."
+    )
     said = [
         (
             "Steps",
-            "These are the rates among the metrics of which each is reached only by way of the one before. "
-            "“Onward” is the share of that step's users.",
+            f"{chosen} “Onward” is the share of that step's users.",
         ),
         (
             "Reading it",

@@ -1,0 +1,90 @@
+"""Ids that stand for nobody, are often blank, or are headed differently in each table, against counts by pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.report.exports import exact_test, log_of_visits
+
+LOG = log_of_visits(3).drop(columns="date")
+DRAW = np.random.default_rng(8)
+
+
+def shares(log, user="user_id"):
+    return log.groupby(["variant", user]).bought.max().groupby("variant").mean().tolist()
+
+
+@pytest.mark.parametrize(
+    "guest", ["0", "guest", "00000000-0000-0000-0000-000000000000", "noreply@example.com"]
+)
+def test_an_id_that_all_guests_share_is_no_user(command, guest):
+    is_guest = LOG.user_id.str[-1].isin(list("0123"))
+    export = LOG.assign(email=LOG.user_id + "@example.com", user_id=LOG.user_id.mask(is_guest, guest))
+    assert command(export, "--goal bought").means == shares(LOG)
+    named = command(export, "--goal bought --user user_id")
+    assert named.means == shares(LOG[~is_guest])
+    assert (
+        f'"{guest}" was read as a blank' in named.notes
+        and f"{is_guest.sum()} rows with no user" in named.notes
+    )
+
+
+def test_a_very_active_user_in_one_variant_stays_one_user(command):
+    export = pd.concat([LOG, LOG.iloc[[0] * 300]])
+    printed = command(export, "--goal bought")
+    assert printed.means == shares(LOG) and "blank" not in printed.notes
+
+
+def test_a_column_of_users_that_is_often_blank_is_asked_about_if_it_decides(command):
+    # The variants convert alike, but the new one has fewer rows on which nothing is bought.
+    users = pd.DataFrame({"user_id": [f"u{i}" for i in range(2000)], "variant": ["A", "B"] * 1000})
+    users["bought"] = (np.arange(2000) // 2 % 5 == 0).astype(int)
+    views = users.loc[users.index.repeat(np.where(users.variant == "A", 3, 1))].assign(bought=0)
+    export = pd.concat([users, views, views.iloc[::3].assign(user_id=None)])
+    asked = command(export, "--goal bought --shares any").refusal
+    assert "names nobody in 18% of the rows" in asked and "--user user_id" in asked
+    assert command(export, "--goal bought --user user_id").means == [0.2, 0.2]
+
+
+@pytest.mark.parametrize(
+    ("assigned", "ordered", "options"),
+    [
+        ({"user_id": "number", "billing_customer_id": "code"}, {"Customer ID": "code"}, ""),
+        (
+            {"user_id": "number", "billing_customer_id": "code"},
+            {"Customer ID": "code"},
+            "--user 'Customer ID'",
+        ),
+        ({"unit_id": "number"}, {"user_id": "number"}, ""),
+        ({"contact_key": "sparse"}, {"user_id": "sparse"}, ""),
+    ],
+)
+def test_tables_are_joined_by_the_columns_whose_ids_match(command, assigned, ordered, options):
+    users = pd.DataFrame({"number": range(400), "variant": ["A", "B"] * 200})
+    users["code"], users["sparse"] = "cus_" + users.number.astype(str), DRAW.choice(10**6, 400, replace=False)
+    orders = users.sample(150, replace=True, random_state=1).assign(amount=DRAW.integers(5, 90, 150))
+    tables = {
+        "a.csv": pd.DataFrame({name: users[own] for name, own in assigned.items()}).assign(
+            variant=users.variant
+        ),
+        "b.csv": pd.DataFrame({name: orders[own] for name, own in ordered.items()}).assign(
+            amount=orders.amount
+        ),
+    }
+    expected = (orders.groupby("variant").amount.sum() / 200).tolist()
+    assert command(tables, f"--variant variant --goal amount {options}").means == expected
+
+
+def test_numbers_that_run_on_are_not_joined_under_unlike_headings(command):
+    tables = {
+        "a.csv": pd.DataFrame({"team_id": range(400), "variant": ["A", "B"] * 200}),
+        "b.csv": pd.DataFrame({"user_id": range(0, 400, 5), "amount": range(80)}),
+    }
+    assert "--user COL" in command(tables, "--variant variant --goal amount").refusal
+
+
+def test_a_label_that_everyone_has_beside_their_variant_is_named(command):
+    users = exact_test(300, 0.2, 0.3)
+    export = pd.concat([users.assign(variant="pending", bought=0), users])
+    assert '--where "variant<>pending"' in command(export, "--goal bought").refusal
+    assert command(export, "--goal bought --where 'variant<>pending'").means == [0.2, 0.3]
