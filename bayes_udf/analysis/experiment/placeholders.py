@@ -38,10 +38,10 @@ def without_placeholder(ids: Coded, variants: Coded) -> tuple[Coded, Any]:
 def shared_variant(owners: Indices, variants: Indices, count: int) -> int | None:
     """Return the one variant without which hardly anyone would be in several, as when all begin in "pending".
 
-    The arrays have the user and the variant of each row of those who are in several, and `count` is of the variants.
+    The arrays have each row's user and variant, and `count` is the number of variants.
     """
     users, seen = np.divmod(np.unique(owners * count + variants), count)
     several = np.bincount(users)
     uses = np.bincount(seen[several.take(users) == 2], minlength=count)
-    shared = np.flatnonzero(uses >= NEARLY_ALL * np.count_nonzero(several))
+    shared = np.flatnonzero(uses >= NEARLY_ALL * np.count_nonzero(several > 1))
     return int(shared[0]) if shared.size == 1 else None

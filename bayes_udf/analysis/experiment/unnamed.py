@@ -9,7 +9,7 @@ from bayes_udf.analysis.experiment import conditions, headings, joins
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How
 from bayes_udf.analysis.experiment.dispersion import is_fraction, screened, stays_within_variants
 from bayes_udf.analysis.experiment.doubts import Doubts
-from bayes_udf.analysis.experiment.placeholders import without_placeholder
+from bayes_udf.analysis.experiment.placeholders import shared_variant, without_placeholder
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows, listed
 from bayes_udf.analysis.groups import is_stray
 from bayes_udf.core.errors import BayesError, Question, show
@@ -126,7 +126,8 @@ def _starts_again_in_each_variant(rows: Rows, names: list[str], choices: Choices
         return False
     wanted = np.count_nonzero(_is_named(variants) & conditions.wanted_variants(rows, choices))
     are_single = np.unique(ids.codes * count + variants.codes).size == rows.size
-    return bool(are_single and wanted > _REPEATED * len(ids.distinct))
+    is_usual = are_single and wanted > _REPEATED * len(ids.distinct)
+    return bool(is_usual and shared_variant(ids.codes, variants.codes, count) is None)
 
 
 def _names_people(table: ExportTable, heading: str, choices: Choices) -> bool:
