@@ -7,11 +7,11 @@ from typing import Any
 
 from bayes_udf.core.errors import VALUE, BayesError, Question, show
 
-# In order of precedence. "Champion" and "test" are missing on purpose: teams use them both ways round.
+# In order of precedence. "Champion" and "test" are missing on purpose: alone, teams use them both ways round.
 _CONTROL_WORDS = (
     {"control", "ctrl", "ctl", "cntrl", "kontrolle", "kontroll", "kontrol", "kontrola"}
     | {"controle", "contrôle", "controllo"}
-    | {"cont", "témoin", "kontrollgruppe", "контроль", "対照", "对照组"},
+    | {"cont", "témoin", "kontrollgruppe", "контроль", "対照", "对照组", "대조군", "통제군", "対照群"},
     {"baseline", "base", "original", "orig", "current", "old", "existing", "default", "holdout", "reference"}
     | {"legacy", "incumbent", "untreated", "nottreated", "placebo", "psa", "off", "statusquo", "bau"}
     | {"sham", "tau", "usualcare", "standardcare", "standardofcare"},
@@ -120,6 +120,9 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
     ]
     if len(controls) == 1:  # as in ab_control and ab_test
         return controls[0]
+    roles = ["".join(word for word in _words(name) if word.isalpha() and word[1:]) for name in names]
+    if roles.count("champion") == 1 and set(roles) == {"champion", "challenger"}:
+        return roles.index("champion")
     for pair in _SHORT_PAIRS:
         if sorted(marks) == list(pair):
             return marks.index(pair[0])

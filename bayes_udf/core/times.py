@@ -1,11 +1,12 @@
 """Days and moments as numbers, in which a day is 1 and a time of day is the fraction."""
 
 import datetime
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayes_udf.core.errors import show
+from bayes_udf.core.errors import VALUE, require, show
 from bayes_udf.core.numerics.arrays import Floats
 
 DAY_ZERO = datetime.date(1899, 12, 30)  # of a spreadsheet's dates
@@ -22,6 +23,33 @@ class Times(NamedTuple):
     dated: bool  # whether they are a spreadsheet's dates, and not just counted or named periods
     step: float | None  # the days between two consecutive numbers; None for stages of unknown length
     labels: dict[int, Any]  # of each whole number, as it was given; a date need not have one
+    is_month_first: bool | None = None  # how dates such as 3/2/2026 were read; None for any others
+    swapped: "Times | None" = None  # the same dates with day and month the other way, if that is as likely
+
+    def beside(self, others: "list[Times]") -> "Times":
+        """Return the reading that other tables' dates bear out, by how they are written or by when they fall."""
+        others = [
+            one for one in others if one.dated and one.swapped is None and not np.isnan(one.values).all()
+        ]
+        if self.swapped is None or not others:
+            return self
+        orders = {one.is_month_first for one in others} - {None}
+        first, last = (
+            min(np.nanmin(one.values) for one in others),
+            max(np.nanmax(one.values) for one in others),
+        )
+        fitting = [
+            one
+            for one in (self, self.swapped)
+            if (one.is_month_first in orders if orders else first - MONTH <= np.nanmin(one.values) <= last)
+        ]
+        days = " or ".join(one.text(int(np.nanmin(one.values))) for one in (self, self.swapped))
+        require(len(fitting) < 2, f"A date could be {days}. Write it like one of those.", VALUE)
+        return fitting[0] if fitting else self
+
+    def placed(self, place: Callable[[Floats], Floats]) -> "Times":
+        """Return the times with their values moved to other rows by that function, in either reading."""
+        return self._replace(values=place(self.values), swapped=self.swapped and self.swapped.placed(place))
 
     def label(self, day: int) -> Any:
         return self.labels[day] if day in self.labels else self.text(day)

@@ -146,7 +146,7 @@ def _literal(name: str) -> str:
 
 
 def _sheets(path: PurePath, file: IO[bytes], reading: Reading) -> dict[str, list[list[Any]]]:
-    """Return the rows of the sheets that were named, or else of the one that has the most of the columns mentioned."""
+    """Return the rows of the sheets that were named, or else of those that have the columns mentioned."""
     import python_calamine as calamine
 
     content = file.read()
@@ -164,20 +164,19 @@ def _sheets(path: PurePath, file: IO[bytes], reading: Reading) -> dict[str, list
         raise _unreadable(path, error) from None
     if len(sheets) > 1 and not reading.sheets:
         tops = [sheet.to_python(skip_empty_area=False, nrows=HEADINGS_WITHIN) for sheet in sheets]
-        matches = [max((_named_once(row, reading.mentioned) for row in top), default=0) for top in tops]
-        sheets = [sheet for sheet, count in zip(sheets, matches, strict=True) if count == max(matches)]
-        names = (
-            [sheet.name for sheet in sheets]
-            if len(sheets) == 1 or (reading.is_by_sheet and max(matches))
-            else []
-        )
+        found = [
+            max((_named_once(row, reading.mentioned) for row in top), key=len, default=set()) for top in tops
+        ]
+        places = _sheets_needed(found, reading.is_by_sheet)
+        sheets = [sheets[place] for place in places]
+        names = [sheet.name for sheet in sheets]
     if not sheets or not all(names or [""]):
         raise HostError(
             printable(f"Say with --sheet which sheets of {path.name} hold the export: {', '.join(visible)}.")
         )
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         _refuse_formulas_with_no_results(path, content, [sheet.name for sheet in sheets])
-    found = {}
+    tables = {}
     for sheet in sheets:
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         if any(calamine.CellError in map(type, row) for row in rows):
@@ -190,14 +189,29 @@ def _sheets(path: PurePath, file: IO[bytes], reading: Reading) -> dict[str, list
             for row in rows[top + 1 : bottom + 1]:
                 if left < len(row) and not isinstance(rows[top][left], float):
                     row[left] = rows[top][left]
-        found[sheet.name] = rows
-    return found
+        tables[sheet.name] = rows
+    return tables
 
 
-def _named_once(row: list[Any], mentioned: set[str]) -> int:
-    """Return how many of the headings it has. One that stands twice, as in a sheet of workings, is of no use."""
+def _named_once(row: list[Any], mentioned: set[str]) -> set[str]:
+    """Return those of the headings that it has. One that stands twice, as in a sheet of workings, is of no use."""
     keys = Counter(map(heading_key, row))
-    return sum(keys[name] == 1 for name in mentioned)
+    return {name for name in mentioned if keys[name] == 1}
+
+
+def _sheets_needed(found: list[set[str]], is_by_sheet: bool) -> list[int]:
+    """Return the sheet with the most of the headings, and others for those it lacks; or none, if two would do as well.
+
+    With `is_by_sheet`, sheets that do as well are a variant each.
+    """
+    places, lacking = list[int](), set().union(*found)
+    while lacking:
+        most = max((own & lacking for own in found), key=len)
+        alike = [place for place, own in enumerate(found) if own & lacking == most]
+        if len(alike) > 1 and not is_by_sheet:
+            return []
+        places, lacking = places + alike, lacking - most
+    return sorted(places)
 
 
 def _refuse_formulas_with_no_results(path: PurePath, content: bytes, sheets: list[str]) -> None:

@@ -88,3 +88,59 @@ def test_a_label_that_everyone_has_beside_their_variant_is_named(command):
     export = pd.concat([users.assign(variant="pending", bought=0), users])
     assert '--where "variant<>pending"' in command(export, "--goal bought").refusal
     assert command(export, "--goal bought --where 'variant<>pending'").means == [0.2, 0.3]
+
+
+def test_ids_match_though_one_table_has_lost_their_leading_zeros(command):
+    users = pd.DataFrame({"user_id": [f"{i:03}" for i in range(400)], "variant": ["A", "B"] * 200})
+    orders = pd.DataFrame({"user_id": range(0, 400, 5), "amount": range(80)})
+    expected = (orders.groupby(orders.user_id % 2).amount.sum() / 200).tolist()
+    assert command({"a.csv": users, "b.csv": orders}, "--variant variant --goal amount").means == expected
+
+
+def test_an_order_on_several_lines_is_counted_once(command):
+    lines = LOG[LOG.bought == 1].assign(order_id=lambda log: log.index)
+    export = pd.concat([LOG[LOG.bought == 0], lines, lines[::2]])
+    expected = (lines.groupby("variant").size() / 300).tolist()
+    assert command(export, "--goal count(order_id)").means == expected
+
+
+def test_a_return_belongs_to_the_test_only_if_its_order_does(command):
+    users = pd.DataFrame({"user_id": range(200), "variant": ["A", "B"] * 100, "assigned": "2026-03-02"})
+    orders = pd.DataFrame({"order_id": range(400), "user_id": np.arange(400) % 200})
+    orders["order_date"] = np.repeat(["2026-02-25", "2026-03-05"], 200)
+    returns = pd.DataFrame({"order_id": range(0, 400, 3), "return_date": "2026-03-12"})
+    returns["refund"] = DRAW.integers(5, 90, len(returns))
+    options = "--variant variant --goal refund --lower refund --day assigned --day order_date"
+    own = returns[returns.order_id >= 200]
+    expected = (own.groupby(own.order_id % 2).refund.sum() / 100).tolist()
+    assert command({"a.csv": users, "b.csv": orders, "c.csv": returns}, options).means == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "mailed", "first"),
+    [("%m/%d/%Y", "11/03/2025", "2025-11-03"), ("%d/%m/%Y", "11/03/2025", "2025-03-11")],
+)
+def test_a_lone_date_is_read_as_the_other_table_writes_its_own(command, written, mailed, first):
+    users = pd.DataFrame({"user_id": range(350), "variant": ["A", "B"] * 175, "mailed": mailed})
+    gifts = pd.DataFrame(
+        {"user_id": range(350), "given": pd.date_range("2025-01-01", periods=350), "amount": range(350)}
+    )
+    later = gifts[gifts.given >= first]
+    options = "--variant variant --goal amount --day mailed --day given"
+    printed = command(
+        {"a.csv": users, "b.csv": gifts.assign(given=gifts.given.dt.strftime(written))}, options
+    )
+    assert printed.means == (later.groupby(later.user_id % 2).amount.sum() / 175).tolist()
+    assert "2025-03-11 or 2025-11-03" in command({"a.csv": users, "b.csv": gifts}, options).refusal
+
+
+def test_the_sheets_that_have_the_columns_are_joined_unasked(command, tmp_path):
+    users, orders = (
+        LOG.drop_duplicates("user_id")[["user_id", "variant"]],
+        LOG[LOG.bought == 1][["user_id", "spend"]],
+    )
+    with pd.ExcelWriter(tmp_path / "test.xlsx") as book:
+        for name, table in {"Notes": pd.DataFrame({"a": ["b"]}), "Orders": orders, "Users": users}.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    expected = (LOG.groupby("variant").spend.sum() / 300).tolist()
+    assert command({"test.xlsx": None}, "--variant variant --goal spend").means == expected

@@ -207,4 +207,4 @@ def test_a_table_that_plays_no_part_is_pointed_out(tmp_path, capsys):
     LOG.to_csv(tmp_path / "log.csv", index=False)
     SEEN[["user_id"]][:99].to_csv(tmp_path / "active.csv", index=False)
     main(["report", str(tmp_path / "log.csv"), str(tmp_path / "active.csv"), "--goal", "bought"])
-    assert "Caution: The table with the columns user_id has no chosen column" in capsys.readouterr().out
+    assert "Caution: The table with the columns user_id was not used" in capsys.readouterr().out

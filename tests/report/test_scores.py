@@ -170,3 +170,15 @@ def test_a_column_headed_order_with_few_values_lists_no_orders(command):
 def test_a_variant_with_only_zeros_is_told_what_can_be_compared(command):
     export = USERS.assign(revenue=np.where(USERS.variant == "A", 0, np.arange(120) % 5 * 2.5))
     assert '"revenue>0"' in command(export, "--goal revenue").refusal
+
+
+def test_nines_far_above_all_the_amounts_are_blanks(command):
+    export = USERS.assign(revenue=np.where(np.arange(120) % 40, DRAW.uniform(0, 90, 120).round(), 99_999))
+    assert command(export, "--goal revenue").means == means(export[export.revenue < 100], "revenue")
+
+
+def test_a_condition_on_yes_takes_all_its_spellings_and_a_blank_beside_ticks_is_no(command):
+    export = USERS.assign(x=np.resize(["Sim", "S", "não", "1", "N"], 120))
+    assert command(export, "--goal x=Sim").means == [0.6, 0.6]
+    ticked = USERS.assign(x=np.where(np.arange(120) < np.where(USERS.variant == "A", 24, 96), "Y", ""))
+    assert command(ticked, "--goal x").means == [0.2, 0.8]

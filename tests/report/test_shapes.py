@@ -209,7 +209,13 @@ AT_ONE_PRICE = pd.concat([BUYERS, *[BUYERS.query("variant == 'control'")] * 2])[
             "--lower churned",
             "Keep control",
         ),
-        (REFUNDS, "--goal bought --guardrail refunded", "--lower", "--lower refunded", "Keep control"),
+        (
+            REFUNDS.rename(columns={"refunded": "refund_days"}),
+            "--goal bought --guardrail refund_days",
+            "--lower",
+            "--lower refund_days",
+            "Keep control",
+        ),
         (WIN.assign(bought=2 - WIN["bought"]), "--goal bought", "bought=1", "--goal bought=1", "Ship"),
         (ORDERS.assign(order_id=range(320)), "--goal revenue", "--users", "--users 1000/1000", "Ship"),
         (
@@ -312,3 +318,10 @@ def test_the_query_in_the_manual_gives_the_result_of_the_rows(command):
     )
     for name in ("Control mean", "Mean", "Lift", "Lift low", "Lift high", "P(better)"):
         assert float(theirs[name]) == pytest.approx(float(ours[name]), abs=1e-4), name
+
+
+@pytest.mark.parametrize("name", ["refunded", "Unsubscribes", "is_churned", "error_flag"])
+def test_less_of_a_guardrail_that_is_plainly_a_mishap_is_better_unasked(command, name):
+    export = REFUNDS.rename(columns={"refunded": name})
+    assert command(export, f"--goal bought --guardrail {name}").decision == "Keep control"
+    assert "--lower" in command(export, f"--goal bought --guardrail {name}=0").refusal

@@ -59,9 +59,9 @@ def combine_by_day(
     return combined
 
 
-def split_changed(trials: Floats) -> bool:
+def split_changed(trials: Floats, below: float = CHANGED_BELOW) -> bool:
     """Return whether the arms' shares differ between the strata beyond chance."""
-    return bool(_changed(trials, lambda x: x.sum(axis=0, keepdims=True))[0])
+    return bool(_changed(trials, lambda x: x.sum(axis=0, keepdims=True), below)[0])
 
 
 def split_changed_by_day(trials: Floats) -> Mask:
@@ -104,7 +104,7 @@ def _ran_in_turn(trials: Floats) -> Mask:
 
 
 @quiet
-def _changed(trials: Floats, total: _Total) -> Mask:
+def _changed(trials: Floats, total: _Total, below: float = CHANGED_BELOW) -> Mask:
     """Return whether Pearson's test rejects the independence of strata and arms.
 
     It is written as χ² = N (Σ n² / (row × column) − 1), which can be added up day by day.
@@ -113,7 +113,7 @@ def _changed(trials: Floats, total: _Total) -> Mask:
     squares = total(trials * trials / np.maximum(in_stratum, 1)[:, None])
     statistic = in_arm.sum(axis=1) * ((squares / np.maximum(in_arm, 1)).sum(axis=1) - 1)
     df = (total(in_stratum > 0) - 1) * (np.count_nonzero(in_arm, axis=1) - 1)
-    return (df > 0) & (special.chdtrc(df, statistic) < CHANGED_BELOW)
+    return (df > 0) & (special.chdtrc(df, statistic) < below)
 
 
 def _come_late(successes: Floats, trials: Floats, total: _Total) -> Mask:

@@ -12,6 +12,7 @@ from bayes_udf.core.errors import require
 from bayes_udf.core.numerics.arrays import Floats, Mask, quiet
 
 _MISMATCH_BELOW = 0.001  # strict, since the split of every test is checked, and often
+_PLAINLY_UNEVEN = 0.2  # a gap between shares that is more likely to be a plan than a fault
 _DOUBT_BELOW = 0.01  # the p-value below which the split is remarked on, though the decision stands
 _PAUSED_FROM = 12  # expected trials in a day: chance leaves a running variant none under once in 100,000 days
 # A ramp starts with a small part of the traffic, such as 10% or 25%. Faulty tracking usually loses far less.
@@ -95,6 +96,8 @@ def likely_plan(split: Split) -> str:
         is_uneven = is_round and 0 < plan.min() < plan.max()
         if is_uneven and split_p_value(split.trials[None], plan[None] / plan.sum())[0] >= _DOUBT_BELOW:
             return "/".join(f"{part:.0f}" for part in plan)
+    if np.ptp(shares) > _PLAINLY_UNEVEN:
+        return "/".join(f"{100 * share:.2g}" for share in shares)
     return "2" + "/1" * (shares.size - 1) if shares.size > 2 else "90/10" if shares[0] > 0.5 else "10/90"
 
 

@@ -94,17 +94,20 @@ class Blanks:
             return SKIP
         are_zeros = not self.are_unmeasured and _stand_for_zeros(columns, choice.term.column)
         taken, other, fate = (ZERO, SKIP, "read as 0") if are_zeros else (SKIP, ZERO, "left out")
-        if choice.role is not Role.SECONDARY and not _cannot_be_zero(columns, choice.term.column):
+        if choice.role is not Role.SECONDARY and not _has_one_reading(columns, choice.term.column):
             assumed = f"Blanks in {name} were {fate}; the decision is the same either way."
             self._doubts.doubt(question, assumed, choices.with_metric(self._index, blanks=other))
         return taken
 
 
-def _cannot_be_zero(columns: Sequence[Floats], heading: str) -> bool:
-    """Return whether a very few blanks lie among scores that keep far from 0, so that they are only unanswered."""
+def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
+    """Return whether the blanks lie among ticks, where they are noes; or are a few among scores that are far from 0."""
+    if len(columns) > 1:
+        return False
     values = columns[0][~np.isnan(columns[0])]
-    are_few = len(columns) == 1 and 1 - values.size / columns[0].size < _FEW_BLANKS
-    return bool(are_few and values.min() > _FAR_FROM_ZERO * values.mean() and are_scores(heading, values))
+    are_few = 1 - values.size / columns[0].size < _FEW_BLANKS
+    are_high = are_few and values.min() > _FAR_FROM_ZERO * values.mean() and are_scores(heading, values)
+    return bool(are_high or (values == 1).all())
 
 
 def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:

@@ -70,7 +70,7 @@ class MetricChoice(NamedTuple):
     role: Role = Role.GOAL
     lower_is_better: bool | None = None  # None if that was not stated
     margin: float | None = None
-    before: str | None = None
+    before: str | None = None  # it is "" if earlier values were declined
     blanks: str | None = None
     sd: str | None = None
     expected: Expected = Expected.ANYTHING
@@ -108,6 +108,7 @@ class Choices(NamedTuple):
     segments: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
     control: Any = None
+    pooled_controls: int = 1  # how many labels it stands for
     shares: Callable[[Sequence[Any]], Floats | None] = lambda names: None  # the plan, given the variants
     cumulative: bool | None = None
     # Each variant's users, in order or by the key of its name, if those with nothing to show have no rows.

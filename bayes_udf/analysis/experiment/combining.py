@@ -13,6 +13,7 @@ _USERS_ENOUGH = 100_000  # evenly spread, to tell what holds for nine in ten
 _FEW_USERS = 5_000  # whose rows are followed, within the first so many
 _ROWS_ENOUGH = 1_000_000
 _FEWEST_STEPS = 30
+_FEWEST_ZEROS = 10  # users with several rows, all of them 0
 _ONE_WAY = 0.95  # the rises less the falls, as a share of both
 _COMPLETE = 0.75  # the share of users with every value, from which their number was fixed by the design
 
@@ -60,7 +61,9 @@ def combining(
     repeated = _repeated(users, found.owners, found.values, found.total, found.number)
     are_measurements = _are_measurements(choice, found)
     if repeated.size:
-        return How.FIRST if are_measurements else _sum_or_first(users, choices, index, repeated, doubts)
+        return (
+            How.FIRST if are_measurements else _sum_or_first(users, choices, index, found, repeated, doubts)
+        )
     if not headings.adds_up(heading) and (headings.says_balance(heading) or _move_one_way(users, found)):
         return _last_or_sum(users, choices, index, doubts)
     is_unknown = choice.expected is Expected.ANYTHING and not (
@@ -202,15 +205,16 @@ def _repeated(users: Users, owners: Indices, values: Floats, total: Floats, numb
     return some_value[several & ~varies & is_usual]
 
 
-def _sum_or_first(users: Users, choices: Choices, index: int, repeated: Floats, doubts: Doubts) -> How:
+def _sum_or_first(
+    users: Users, choices: Choices, index: int, found: Filled, repeated: Floats, doubts: Doubts
+) -> How:
     """Choose how an amount that is repeated on a user's rows becomes one value: by the sum, or by the first.
 
     It may be their total, repeated; or orders at one price.
     """
     choice = choices.metrics[index]
     name, column = users.rows.called(choice.term.column), choice.term.column
-    # One price is shared by many users. A value of each user's own, on every one of their rows, is their total.
-    is_own = np.unique(repeated).size > min(max(repeated.size / 10, 1), 20)
+    is_own = _is_the_users_own(users, choices, column, found, repeated)
     how, other = (How.FIRST, How.SUM) if is_own else (How.SUM, How.FIRST)
     doubts.doubt(
         f"{name} is the same on all the rows of nearly every user. If each row is a separate amount, "
@@ -219,5 +223,20 @@ def _sum_or_first(users: Users, choices: Choices, index: int, repeated: Floats, 
         f"{name} repeats within users, and was {'counted once for each' if is_own else 'added up'}; "
         "the decision is the same either way.",
         choices.with_how(index, other),
+        is_caution=choice.role is Role.GOAL,
     )
     return how
+
+
+def _is_the_users_own(users: Users, choices: Choices, heading: str, found: Filled, repeated: Floats) -> bool:
+    """Return whether the repeated amounts are likelier to be the users' totals than separate payments.
+
+    They are if others have 0 on all their several rows, or if there are too many different ones to be prices. But in
+    a table of its own, where many users repeat an amount, those are instalments.
+    """
+    if np.count_nonzero((found.number > 1) & (found.total == 0)) >= _FEWEST_ZEROS:
+        return True
+    are_many = repeated.size > (1 - NEARLY_ALL) * np.count_nonzero(found.number)
+    if are_many and users.rows.having(choices.variant) is not None and not headings.says_total(heading):
+        return False
+    return np.unique(repeated).size > min(max(repeated.size / 10, 1), 20)

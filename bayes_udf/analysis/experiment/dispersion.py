@@ -7,6 +7,7 @@ the rows that share a value in a column that nobody named, such as a store.
 import numpy as np
 from scipy import special
 
+from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import NONE, Choices
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
@@ -84,6 +85,7 @@ def doubt_larger_units(
                 f"The values of {called} were not taken as the units that were assigned; "
                 "if they were, the intervals are too narrow, but the decision is the same.",
                 choices._replace(user=(name,)),
+                is_caution=headings.says_key(name),
             )
 
 

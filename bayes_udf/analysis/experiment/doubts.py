@@ -20,6 +20,9 @@ class Doubt(NamedTuple):
     other: Choices  # the choices of someone who meant the other reading
     preferred: str  # if the other reading is the better one to report, the sentence that says it was taken
     is_blind: bool  # whether nothing favours either reading, so that not even advice may rest on one
+    is_caution: (
+        bool  # whether the figures would differ so much that the first page should say what was assumed
+    )
 
 
 @dataclass
@@ -37,10 +40,16 @@ class Doubts:
         self.users_are_known &= not about_users
 
     def doubt(
-        self, question: str, assumed: str, other: Choices, preferred: str = "", is_blind: bool = False
+        self,
+        question: str,
+        assumed: str,
+        other: Choices,
+        preferred: str = "",
+        is_blind: bool = False,
+        is_caution: bool = False,
     ) -> None:
         """Record another reading, with the question to ask if it decides otherwise, and what to say if it does not."""
-        self.doubts.append(Doubt(question, assumed, other, preferred, is_blind))
+        self.doubts.append(Doubt(question, assumed, other, preferred, is_blind, is_caution))
 
     def doubt_unless_secondary(self, metric: MetricChoice, question: str, taken: str, other: Choices) -> None:
         """Record another reading of a metric that decides. Of one that does not, only say which was `taken`."""

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from bayes_udf.analysis.experiment.choices import How, MetricChoice
+from bayes_udf.analysis.experiment.choices import NONE, Choices, Expected, How, MetricChoice, Term
 from bayes_udf.analysis.experiment.combining import Filled
-from bayes_udf.analysis.experiment.headings import heading_key
+from bayes_udf.analysis.experiment.doubts import Doubts
+from bayes_udf.analysis.experiment.headings import called, heading_key
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Holds
-from bayes_udf.analysis.experiment.users import Users
-from bayes_udf.core.errors import VALUE, BayesError, require
-from bayes_udf.core.numerics.arrays import Floats
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
+from bayes_udf.core.errors import VALUE, BayesError
+from bayes_udf.core.numerics.arrays import Floats, Mask
 
 
 def values_before(layout: Layout, choice: MetricChoice, how: How) -> Floats:
@@ -19,7 +20,7 @@ def values_before(layout: Layout, choice: MetricChoice, how: How) -> Floats:
     """
     heading = choice.before or ""
     if heading_key(heading) == heading_key(choice.term.column):
-        return _from_earlier_rows(layout.users, heading, how)
+        return _from_earlier_rows(layout.users, choice.term, how)
     return _from_column(layout.users, layout.numbers(heading, Holds.AMOUNTS), how)
 
 
@@ -36,17 +37,59 @@ def _from_column(users: Users, column: Floats, how: How) -> Floats:
     return np.where(found.number > 0, found.total - centre * found.number, np.nan)
 
 
-def _from_earlier_rows(users: Users, heading: str, how: How) -> Floats:
-    reason = (
-        f"No user has a row of {users.rows.called(heading)} from before their entry. Name the user and the dates, and "
-        "give the test's first day in a condition; or give a column of earlier values."
-    )
-    if users.of_row is None or users.times is None or users.entry is None or users.counted is None:
-        raise BayesError(reason, VALUE)
-    entry = np.append(np.floor(users.entry), np.nan).take(users.of_row)
-    early = ~users.counted & (users.times.values < entry)
-    column = users.rows.numbers(heading, Holds.AMOUNTS, early)
-    rows = np.flatnonzero(early & ~np.isnan(column))
-    require(rows.size > 0, reason, VALUE)
-    total, number = users.total(users.of_row[rows], column[rows]), users.total(users.of_row[rows])
+def _from_earlier_rows(users: Users, term: Term, how: How) -> Floats:
+    early, rows = _earlier_rows(users, term.column), users.rows
+    if term.condition or term.how is How.COUNT:
+        meets = rows.meets(term.condition) if term.condition else rows.filled(term.column)
+        column = meets.astype(float)
+    else:
+        column = rows.numbers(term.column, Holds.AMOUNTS, early)
+    found = np.flatnonzero(early & ~np.isnan(column))
+    if users.of_row is None or not found.size:
+        raise BayesError(
+            f"No user has a row of {rows.called(term.column)} from before their entry. Name the user and the dates, "
+            "and give the test's first day in a condition; or give a column of earlier values.",
+            VALUE,
+        )
+    total, number = users.total(users.of_row[found], column[found]), users.total(users.of_row[found])
     return total / np.where(number > 0, number, np.nan) if how is How.MEAN else total
+
+
+def _earlier_rows(users: Users, heading: str) -> Mask:
+    """Return the rows of the tables with that column that were left out, and are dated before their user's entry.
+
+    If the assignments have no dates, everyone entered with the first row that counts.
+    """
+    if users.of_row is None or users.times is None or users.counted is None:
+        return np.zeros(users.rows.size, bool)
+    when, having = users.times.values, users.rows.having(heading)
+    began = np.fmin.reduce(when[users.counted], initial=np.nan)
+    entry = np.full(len(users), began) if users.entry is None else users.entry
+    early = ~users.counted & (when < np.append(np.floor(entry), np.nan).take(users.of_row))
+    return early if having is None else early & having
+
+
+def doubt_earlier_rows(layout: Layout, choices: Choices, doubts: Doubts) -> None:
+    """Record a doubt if stores or the like have earlier rows of the goal. So few units often differ by chance.
+
+    They are never used unasked, since they may be from early days of the test that were left out.
+    """
+    users, goal = layout.users, choices.metrics[0]
+    if users.noun != "units" or users.of_row is None or goal.before is not None:
+        return
+    if (
+        choices.trials
+        or goal.per
+        or goal.term.how is How.PERCENTILE
+        or goal.expected is not Expected.ANYTHING
+    ):
+        return
+    if np.unique(users.of_row[_earlier_rows(users, goal.term.column)]).size >= NEARLY_ALL * len(users):
+        name, spell = called(goal.title), choices.spell
+        doubts.doubt(
+            f"{name} has earlier rows that were left out. If they are from before the test, allow for how the units "
+            f"differed then: {spell('before', goal.title, goal.title)}. If not, {spell('before', NONE, goal.title)}.",
+            f"The earlier rows of {name} were not used. They could narrow the interval, but the decision is the same.",
+            choices.with_metric(0, before=goal.term.column),
+            is_caution=True,
+        )

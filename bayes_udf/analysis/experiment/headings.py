@@ -8,21 +8,22 @@ from bayes_udf.analysis.groups import key
 _LONGEST_NAME = 50  # characters of a heading that a message quotes, so that it stays readable
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|[$€£%#]")
 
-_IDENTIFIER = r"(?:id|uuid|guid|key|no|nr|num|number|hash|code|name|address)"
+_IDENTIFIER = r"(?:id|uuid|guid|key|no|nr|num|number|nummer|hash|code|name|address|番号|编号|번호)"
 _PERSON = (
     r"(?:user|usr|visitor|customer|cust|client|e ?mail|person|member|subscriber|player|patient|participant|"
     r"respondent|student|subject|shopper|buyer|guest|worker|employee|donor|voter|child|applicant|recipient|learner|"
     r"cookie|anonymous|distinct|kunden?|nutzer|benutzer|usu[aá]rio|cliente|utilisateur|"
+    r"pupil|constituent|kullanıcı|müşteri|회원|고객|사용자|"
     r"alumno|aluno|mitglied|membre|utente|gebruiker|会員|пользовател[ья]|клиента?|用户|客户|访客|ユーザー?|顧客)"
 )
 _PERSON_WITH_ID = re.compile(
     rf"(?:\w+ )*?{_PERSON}(?: ?(?:pseudo|unique|anonymous))? ?{_IDENTIFIER}(?: hash)?|"
-    rf"id ?{_PERSON}|uid|device ?id(?: hash)?|(?:randomi[sz]ation )?unit ?id|targeting ?key"
+    rf"id ?{_PERSON}|uid|mrn|device ?id(?: hash)?|(?:randomi[sz]ation )?unit ?id|targeting ?key"
 )
 _SESSION = re.compile(rf"(?:\w+ )*?(?:session|visit) ?{_IDENTIFIER}")
 _KEY = re.compile(
     r"(?:\w+ )+(?:id|uuid|guid|key|no|nr|number)|id(?: \w+)+|(?:order|session|visit|transaction|account)id|"
-    r"(?:\w+ )*(?:sku|ean|upc|asin|isbn)|(?:product|item|article) code"
+    r"(?:\w+ )*(?:sku|ean|upc|asin|isbn)|(?:product|item|article) code|\w+(?:nummer|番号|编号|单号|번호)"
 )
 _DEVICE = re.compile(r"idf[av]|[ga]aid|adid|msisdn|imei|[cv]id|[ug]uid|(?:\w+ )+(?:hash|token|ref)")
 _THING = re.compile(
@@ -38,6 +39,11 @@ _EXPERIMENT = re.compile(
     rf"(?!.*\b(?:pre|post|days?|in|since|before|after)\b)(?:\w+ )*(?:experiment|test|exp) ?{_IDENTIFIER}?"
     rf"|(?:metric|kpi)(?: ?{_IDENTIFIER})?"
 )
+_TRAIT = re.compile(
+    r"(?:(?:user|customer|visitor|geo|traffic|utm|acquisition) )?"
+    r"(?:country|region|city|market|gender|sex|device|platform|os|operating system|browser|source|age (?:group|band)|"
+    r"new user|is new|returning|pa[ií]s|pays|land|страна|регион|город|платформа)(?: (?:type|category|code|name))?"
+)
 _CONTROL = re.compile(
     r"(?:(?:is|in) ?)?(?:control|ctrl|hold ?out|baseline|placebo)(?: (?:flag|ind|indicator))?"
 )
@@ -49,6 +55,7 @@ _MONEY = re.compile(
     r"\b(?:revenue|rev|amount|spen[dt]|price|value|gmv|profit|income|cost|sales|turnover|earnings?|usd|eur|gbp|umsatz|"
     r"receita|ingresos|vendas|ventas|valor|montant|выручка)\b|[$€£]|金[额額]|売上"
 )
+_TOTAL = re.compile(r"\b(?:total|lifetime|ltv|clv|cumulative|mrr|arr)\b")
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
 _MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail)")
@@ -97,7 +104,7 @@ _PEOPLE = re.compile(r"(?:(?:total|unique|active|n|num) )?(?:users|visitors|peop
 _NUMBER_OF = re.compile(r"\b(?:count|cnt|num|number of|qty|quantity)\b")
 _TALLY = re.compile(
     r"\b(?:total|sum|n|nb|click|view|visit|usage|volume|distance|amt|pay|payment|paid|fee|bill|basket|deposit|"
-    r"donation|betrag|importe|monto|сумма)s?\b"
+    r"donation|gift|refund|discount|tip|tax|fare|charge|betrag|importe|monto|сумма)s?\b"
 )
 _PLURAL = re.compile(r"[^\W\d_]{2,}(?<![siu])s\b")
 _REVERSAL = re.compile(r"\b(?:refund|return|cancel|chargeback|dispute)")
@@ -108,6 +115,7 @@ _TIME_OF_ROW = re.compile(
     r"entry|test|experiment|campaign|exposure|exposed|assignment|assigned) ?)?"
     r"(?:date|day|time|date ?time|time ?stamp|ts|dt|ds|at)(?: utc)?|"
     r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|sent|send)(?: (?:at|on|date|time))?|"
+    r"fecha(?: hora)?|data(?: hora)?|datum|дата(?: визита| события)?|日期|日付|날짜|tarih|"
     r"(?:paid|payment|ordered|purchased|placed|converted) (?:at|on|date|time)"
 )
 _COUNTED_DAY = re.compile(r"(?:(?:test|experiment) )?(?:day|week)(?: (?:no|num|number|index|of test))?")
@@ -123,9 +131,16 @@ _LOWER = re.compile(
 _HIGHER = re.compile(
     r"\b(?:conver|bought|buy|purchas|order|revenue|sale|ret(?:ention|ain)|renew|click|sign(?:ed)? ?up|enrol|subscri|"
     r"profit|earning|income|engag|activ|install|complet|success|paid|payment|rating|satisf|booking|booked|regist)"
-    r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
+    r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|monto|montant|importe|betrag|sold)\b"
+    r"|\bvalor (?:da )?compra|\bсумма заказа|売上|金[额額]|금액"
     r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
+)
+_PLAINLY_BAD = re.compile(
+    r"(?:(?:is|has|had|num|n|total|event|name|type|status|spam|support|app|page|js) )*"
+    r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
+    r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time)"
+    r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
 )
 _NEGATED = re.compile(r"\b(?:no|not|non|without|free|never)\b")
 
@@ -179,6 +194,16 @@ def may_name_a_person(heading: str) -> bool:
     return bool(is_an_id) and not (_THING.search(words) or says_order(heading))
 
 
+def numbers_rows(heading: str) -> bool:
+    """Return whether it may only number the rows of its own table."""
+    return _words(heading) in ("", "#", "id", "no", "index", "row", "column", "unnamed", "x")
+
+
+def says_trait(heading: str) -> bool:
+    """Return whether it describes a user in a way that no variant could have changed."""
+    return bool(_TRAIT.fullmatch(_words(heading)))
+
+
 def says_control(heading: str) -> bool:
     """Return whether a 1 or a yes under it marks the control, and not the treatment."""
     return bool(_CONTROL.fullmatch(_words(heading)))
@@ -208,6 +233,10 @@ def says_of_one_line(heading: str) -> bool:
 
 def says_money(heading: str) -> bool:
     return bool(_MONEY.search(_words(heading)))
+
+
+def says_total(heading: str) -> bool:
+    return bool(_TOTAL.search(_words(heading)))
 
 
 def says_spending(heading: str) -> bool:
@@ -346,3 +375,8 @@ def suggests_lower(text: str) -> bool | None:
     if _NEGATED.search(words):
         return None
     return True if _LOWER.search(words) else False if _HIGHER.search(words) else None
+
+
+def is_plainly_bad(text: str) -> bool:
+    """Return whether it names a mishap and nothing else, so that nobody could want more of it."""
+    return bool(_PLAINLY_BAD.fullmatch(_words(text)))

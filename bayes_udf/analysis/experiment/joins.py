@@ -40,7 +40,19 @@ def shared_key(rows: Rows, choices: Choices) -> tuple[str, ...]:
             one.has(name) and len(one.ids(name).distinct) >= NEARLY_ALL * len(one) for one in assigning
         )
 
-    shared = [name for name in filter(headings.says_key, rows.headings) if rows.having(name) is None]
+    def is_filler(name: str) -> bool:
+        """Return whether the tables may share it and not mean the same: dates, an amount, or the rows' numbers."""
+        is_dated = any(table.days_spanned(name) is not None for table in rows.tables)
+        return is_dated or headings.tallies(name) or headings.numbers_rows(name)
+
+    common = [
+        name
+        for name in rows.others(choices._replace(where=(), metrics=()).columns)
+        if rows.having(name) is None
+    ]
+    shared = list(filter(headings.says_key, common)) or [
+        name for name in common if not is_filler(name) and is_unit(name)
+    ]
     if shared:
         return tuple(shared) if len(shared) == 1 and is_unit(shared[0]) else ()
     found = []

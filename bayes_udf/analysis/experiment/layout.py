@@ -20,6 +20,7 @@ from bayes_udf.analysis.experiment.pairing import added_up_by_day, may_be_totals
 from bayes_udf.analysis.experiment.rates import counts_from_rates
 from bayes_udf.analysis.experiment.rows import Holds
 from bayes_udf.analysis.experiment.summary import ONE_STRATUM, Cells, Strata
+from bayes_udf.analysis.experiment.traits import within_an_uneven_trait
 from bayes_udf.analysis.experiment.users import Users
 from bayes_udf.core.errors import NUM, BayesError, Question, require
 from bayes_udf.core.limits import MAX_COUNT, MAX_GROUPS
@@ -65,6 +66,7 @@ class Layout:
     entry_days: Strata  # the strata that the days alone make
     paired: bool  # whether the rows are counts, with about one for each stratum and variant
     paired_by: list[str]  # the columns of labels that make the strata, apart from the day
+    uneven_trait: str | None  # the column, such as the country, within whose values the split differs
     previous: Indices | None  # of running totals: each row's predecessor, or −1
 
     def numbers(self, heading: str, holds: Holds) -> Floats:
@@ -180,7 +182,13 @@ class Layout:
 
     @cached_property
     def plan(self) -> Floats | None:
-        return self.choices.shares(self.users.names)
+        """Return the planned shares. Pooled controls had a share each, unless they plainly had one between them."""
+        plan, controls = self.choices.shares(self.users.names), self.choices.pooled_controls
+        if plan is None or controls == 1 or (plan != 1).any():
+            return plan
+        sizes = self.sizes.sum(axis=0)
+        are_apart = self.are_daily_totals or sizes[0] > np.sqrt(controls) * sizes[1:].mean()
+        return np.append(controls if are_apart else 1, plan[1:])
 
     @cached_property
     @quiet
@@ -249,11 +257,14 @@ def layout_of(users: Users, choices: Choices) -> Layout:
         return layout_of(merged, choices)
     if are_counts and len(users) <= MAX_GROUPS:  # more rows than that are users
         strata, paired, paired_by = paired_strata(users, choices, strata)
+    trait = None
+    if not Cells(users.variants, users.names, strata).are_blocks:
+        strata, trait = within_an_uneven_trait(users, choices, strata)
     if days is not None and days.times.step is None:
         strata = strata._replace(noun="stratum")
     previous = previous_rows(users, choices, paired_by) if choices.cumulative else None
     cells = Cells(users.variants, users.names, strata)
-    return Layout(users, choices, cells, days, entry_days, paired, paired_by, previous)
+    return Layout(users, choices, cells, days, entry_days, paired, paired_by, trait, previous)
 
 
 def _by_outcome(choices: Choices) -> bool:

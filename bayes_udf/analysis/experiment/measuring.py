@@ -286,7 +286,7 @@ class _Measuring:
 
     def _before(self) -> Floats | None:
         """Return each kept user's value from before the test, or None if there are no such values."""
-        if self.choice.before is None:
+        if not self.choice.before:
             return None
         before = self.blanks.of_kept(values_before(self.layout, self.choice, self.how))
         known = ~np.isnan(before)

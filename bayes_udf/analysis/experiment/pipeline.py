@@ -18,6 +18,7 @@ from bayes_udf.analysis.experiment.blanks import TooFewValues
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.dispersion import doubt_larger_units
 from bayes_udf.analysis.experiment.doubts import Doubt, Doubts, refuse
+from bayes_udf.analysis.experiment.earlier import doubt_earlier_rows
 from bayes_udf.analysis.experiment.headings import called
 from bayes_udf.analysis.experiment.layout import layout_of
 from bayes_udf.analysis.experiment.measuring import Measured, measure
@@ -25,6 +26,7 @@ from bayes_udf.analysis.experiment.metrics import Rate
 from bayes_udf.analysis.experiment.questions import about_the_split, direction
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
 from bayes_udf.analysis.experiment.segments import Segments
+from bayes_udf.analysis.experiment.variant_names import with_variants_merged
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict, decide
 from bayes_udf.analysis.groups import WhichControl
 from bayes_udf.analysis.ship.scorecard import Shipping
@@ -46,6 +48,7 @@ class Analysis:
         tables, choices = joins.without_visitors(tables, choices)
         self._rows, doubts = Rows(tables), Doubts()
         try:
+            choices = with_variants_merged(self._rows, choices, doubts)
             self.test = self._summed(conditions.with_blanks_settled(self._rows, choices), doubts)
             self._looks = looks(self.test)
         except Question as question:
@@ -53,6 +56,7 @@ class Analysis:
         except BayesError:
             refuse(doubts.questions)  # an open question may well be the cause
             raise
+        doubt_earlier_rows(self.test.layout, self.test.choices, doubts)
         if choices.user is None:
             _doubt_the_unit(self.test, doubts)
             if not self.test.layout.users.columns:
@@ -62,6 +66,7 @@ class Analysis:
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan
         alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
         self.assumed = [doubt.assumed for doubt in alike]
+        self.cautions = [doubt.assumed for doubt in alike if doubt.is_caution]
         for doubt in (doubt for doubt in alike if doubt.preferred):
             with suppress(BayesError):  # a secondary metric may not allow it
                 test = self._summed(doubt.other, Doubts())

@@ -22,13 +22,16 @@ _GLANCED_ROWS = 10_000
 # If a quarter of the rows with ten trials or more had one success, some row would have two.
 _SHARE_OF_ONES = 0.25
 _SEVERAL_TRIALS = 10
+_STRAY = 0.1  # of the largest variant's users
+_MOST_NAMED = 5
 
 
 def direction(choices: Choices, index: int, doubts: Doubts) -> MetricChoice:
     """Return the metric's choice with its direction filled in from its name, if that was not stated.
 
     A goal that sounds like a bad thing is asked about. A guardrail is asked about if its direction changes the
-    decision or, where its name gives no hint, if it has surely moved while the goal is still open.
+    decision or, where its name gives no hint, if it has surely moved while the goal is still open. One that
+    plainly names a mishap is not.
     """
     choice, spell = choices.metrics[index], choices.spell
     if choice.lower_is_better is not None:
@@ -44,6 +47,8 @@ def direction(choices: Choices, index: int, doubts: Doubts) -> MetricChoice:
     lower = headings.suggests_lower(said) if is_plain else None
     if choice.per and headings.says_spending(choice.term.column) and headings.says_results(choice.per.column):
         lower = True
+    is_its_absence = condition is not None and condition.operator == "=" and "0" in condition.values
+    is_plainly_bad = lower and headings.is_plainly_bad(said) and not is_its_absence
     name = headings.called(choice.title)
     question = (
         f"Is less of {name} better? If so, {spell('lower', '', choice.title)}. "
@@ -51,7 +56,7 @@ def direction(choices: Choices, index: int, doubts: Doubts) -> MetricChoice:
     )
     if choice.role is Role.GOAL and lower:
         doubts.ask(question)
-    elif choice.role is Role.GUARDRAIL and lower is not False:
+    elif choice.role is Role.GUARDRAIL and lower is not False and not is_plainly_bad:
         assumed = (
             f"{'Less' if lower else 'More'} of {name} was taken to be better; "
             "the decision is the same either way."
@@ -86,9 +91,20 @@ def about_the_split(layout: Layout) -> list[str]:
     )
     planned, varied = (choices.spell("shares", plan) for plan in (likely_plan(layout.splits[-1]), "any"))
     return [
-        f"The split is uneven: {found}. If that was planned, {planned} or the like, the control first. "
+        f"The split is uneven: {found}. {''.join(f'{one} ' for one in about_stray_labels(layout))}"
+        f"If that was planned, {planned} or the like, the control first. "
         f"If it varied on purpose, {varied}. If neither, check the assignment."
     ]
+
+
+def about_stray_labels(layout: Layout) -> list[str]:
+    """Say how to leave out the labels that have far fewer users than two or more others, if any have."""
+    sizes, names, choices = layout.sizes.sum(axis=0), layout.users.names, layout.choices
+    is_stray = sizes < _STRAY * sizes.max()
+    if not is_stray.any() or not 2 <= np.count_nonzero(~is_stray) <= _MOST_NAMED:
+        return []
+    kept = "|".join(show(name) for name, stray in zip(names, is_stray, strict=True) if not stray)
+    return [f"If the rare labels are mistakes, {choices.spell('where', f'{choices.variant}={kept}')}."]
 
 
 def ask_about_column(layout: Layout, choice: MetricChoice, found: Values, doubts: Doubts) -> None:

@@ -112,14 +112,21 @@ class Rows:
 
     def labels(self, heading: str) -> Coded:
         return self.once(
-            ("labels", heading), lambda: self._coded([heading], lambda t, name: t.labels(name), key)
+            ("labels", heading),
+            lambda: Coded.joined(self._parts([heading], lambda t, name: t.labels(name)), key),
         )
+
+    def relabel(self, heading: str, labels: Coded) -> None:
+        """Have those stand for the column's labels from now on."""
+        self._known["labels", heading] = labels
 
     def ids(self, headings: Sequence[str]) -> Coded:
         """Return each row's id, from the first of the headings that its table has, or from all if they make one key."""
         if self.is_one_key(headings):
             return self.once(("ids", *headings), lambda: _crossed([self.ids([name]) for name in headings]))
-        return self.once(("ids", *headings), lambda: self._coded(headings, lambda t, name: t.ids(name), None))
+        return self.once(
+            ("ids", *headings), lambda: _joined_ids(self._parts(headings, lambda t, name: t.ids(name)))
+        )
 
     def is_one_key(self, headings: Sequence[str]) -> bool:
         """Return whether they are several columns of every table, as a site and a number within it are."""
@@ -158,16 +165,17 @@ class Rows:
         except BrokenRule as problem:
             raise BayesError(f"{self.place(problem.first)}: {problem.reason}", code) from None
 
-    def _coded(self, headings: Sequence[str], read: Callable[[ExportTable, str], Coded], same: Any) -> Coded:
+    def _parts(self, headings: Sequence[str], read: Callable[[ExportTable, str], Coded]) -> list[Coded]:
         names = [next(filter(table.has, headings), None) for table in self.tables]
         pairs = zip(self.tables, names, strict=True)
-        return Coded.joined(
-            [read(table, name) if name else _blanks(len(table)) for table, name in pairs], same
-        )
+        return [read(table, name) if name else _blanks(len(table)) for table, name in pairs]
 
     def _times(self, headings: Sequence[str]) -> Times:
         names = [next(filter(table.has, headings), None) for table in self.tables]
         parts = [table.times(name) if name else None for table, name in zip(self.tables, names, strict=True)]
+        parts = [
+            part and part.beside([other for other in parts if other and other is not part]) for part in parts
+        ]
         # No table has the column if the one that had it held no rows.
         first, *rest = [part for part in parts if part is not None] or [Times(np.zeros(0), True, 1.0, {})]
         labels = dict(first.labels)
@@ -210,6 +218,21 @@ def _end_to_end(parts: list[Any]) -> Any:
 
 def _blanks(size: int) -> Coded:
     return Coded([""], np.zeros(size, np.intp))
+
+
+def _joined_ids(parts: list[Coded]) -> Coded:
+    """Return several tables' ids end to end.
+
+    007 matches 7, as a spreadsheet drops the zeros, unless some table has both.
+    """
+    have_zeros = len(parts) > 1 and any("\n0" in "\n".join(["", *part.distinct]) for part in parts)
+    if have_zeros and all(len(set(map(_without_zeros, one.distinct))) == len(one.distinct) for one in parts):
+        return Coded.joined(parts, _without_zeros)
+    return Coded.joined(parts)
+
+
+def _without_zeros(label: str) -> str:
+    return (label.lstrip("0") or "0") if label.isdecimal() else label
 
 
 def _crossed(parts: list[Coded]) -> Coded:

@@ -13,6 +13,7 @@ from bayes_udf.analysis.experiment.choices import SKIP
 from bayes_udf.analysis.experiment.summary import ONE_STRATUM, Cells, CountSummary
 from bayes_udf.analysis.experiment.verdict import Test
 from bayes_udf.core.errors import require
+from bayes_udf.core.limits import MAX_CELLS
 from bayes_udf.core.moments import Moments
 from bayes_udf.core.numerics.arrays import Floats, Mask, quiet
 from bayes_udf.core.pooling.lifts import pool_lifts
@@ -75,6 +76,8 @@ class Segments:
         self.names: list[Any] = [NO_SEGMENT if labels.distinct[i] == "" else labels.distinct[i] for i in used]
         # If the split changed, every segment takes the same mix of the days in both arms.
         strata = layout.entry_days if goal.summed.summary.split_changed else ONE_STRATUM
+        if layout.uneven_trait and layout.cells.strata.size * used.size * variants <= MAX_CELLS:
+            strata = layout.cells.strata
         cells = Cells(codes * variants + users.variants, range(used.size * variants), strata)
         self.sizes = cells.sums(layout.weights).sum(axis=0).reshape(-1, variants)
         in_units = self.sizes * layout.assigned.sum() / max(self.sizes.sum(), 1)

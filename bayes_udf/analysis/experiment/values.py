@@ -47,7 +47,8 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
     term: Term = getattr(choice, side)
     counted = choices.trials is not None
     if term.condition or (term.how is How.COUNT and not counted):
-        return _count_of(layout, term, _rows_that_meet(layout, choices, index, side, doubts))
+        is_ratio = choice.per is not None
+        return _count_of(layout, term, _rows_that_meet(layout, choices, index, side, doubts), is_ratio)
     if choice.expected is Expected.SUCCESSES:
         holds = Holds.SUCCESSES
     elif side == "per":
@@ -139,25 +140,31 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
 
 
 def _counted_rows(users: Users, column: str) -> Mask:
-    """Return the rows that count(COL) counts. An id that joins tables, as a session's does, counts once."""
+    """Return the rows that count(COL) counts. An order counts once, as does an id that joins tables."""
     rows = users.rows
     filled, keys = rows.filled(column), joins.shared_ids(rows, column, users.columns)
-    if headings.heading_key(column) not in map(headings.heading_key, keys):
+    if not (headings.names_orders(column) or headings.heading_key(column) in map(headings.heading_key, keys)):
         return filled
-    own, once = users.among(filled)[0], np.zeros(rows.size, bool)
-    once[own[np.unique(rows.ids([column]).codes[own], return_index=True)[1]]] = True
+    (own, owners), once = users.among(filled), np.zeros(rows.size, bool)
+    once[own[np.unique(rows.ids([column]).codes[own] * len(users) + owners, return_index=True)[1]]] = True
     return once
 
 
-def _count_of(layout: Layout, term: Term, meets: Mask) -> Values:
-    """Return whether each user has one of those rows, or the count of such rows or of their trials."""
+def _count_of(layout: Layout, term: Term, meets: Mask, is_ratio: bool) -> Values:
+    """Return whether each user has one of those rows, or the count of such rows or of their trials, or their share.
+
+    Nearly every store or agent has some such row, so for them only the share of the rows can be meant.
+    """
     users, trials = layout.users, layout.choices.trials
     rows, owners = users.among(meets)
     if trials is not None:
         return Values(users.total(owners, np.nan_to_num(layout.numbers(trials, Holds.TRIALS)[rows])), How.SUM)
+    total = users.total(owners)
     if term.how is How.COUNT:
-        return Values(users.total(owners), How.COUNT)
-    return Values(np.minimum(users.total(owners), 1), How.ANY, is_binary=True)
+        return Values(total, How.COUNT)
+    if term.how is How.MEAN or (users.noun == "units" and not is_ratio and np.mean(total > 1) >= NEARLY_ALL):
+        return Values(total, How.MEAN, rows=users.total(users.among(users.rows.having(term.column))[1]))
+    return Values(np.minimum(total, 1), How.ANY, is_binary=True)
 
 
 def _check_rows(layout: Layout, choices: Choices, index: int, column: Floats | None) -> None:

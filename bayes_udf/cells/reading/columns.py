@@ -19,8 +19,10 @@ ANSWERS = (
     Switch.WORDS
     | dict.fromkeys(("y", "t", "wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui", "sí", "si"), True)
     | dict.fromkeys(("n", "f", "falsch", "faux", "falso", "onwaar", "nein", "nee", "non"), False)
-    | dict.fromkeys(("sim", "tak", "evet", "да", "истина", "是", "はい"), True)
-    | dict.fromkeys(("não", "nao", "nie", "hayır", "нет", "ложь", "否", "いいえ"), False)
+    | dict.fromkeys(("sim", "tak", "evet", "да", "истина", "是", "はい", "s", "예", "네"), True)
+    | dict.fromkeys(
+        ("não", "nao", "nie", "hayır", "нет", "ложь", "否", "いいえ", "hayir", "아니오", "아니요"), False
+    )
 )
 
 

@@ -72,7 +72,7 @@ def read_times(labels: list[Any] | Floats, heading: str = "") -> Times | None:
     if days is None:
         return None
     names = dict(zip(days.values.astype(int).tolist(), dates.distinct, strict=True))
-    return days._replace(values=days.values[dates.codes] + fractions, labels=names)
+    return days._replace(labels=names).placed(lambda values: values[dates.codes] + fractions)
 
 
 def is_plainly_a_date(text: str) -> bool:
@@ -170,7 +170,7 @@ def _from_texts(texts: list[str]) -> Times | None:
     if len(parts) == 2:
         months_only = [(year, month, ones) for year, month in (parts, parts[::-1]) if year.min() > 31]
         return _likeliest([(None, *parts), (None, *parts[::-1]), *months_only], texts)
-    return _likeliest([tuple(parts[list(places)]) for places in _YEAR_MONTH_DAY], texts)
+    return _likeliest([tuple(parts[list(places)]) for places in _YEAR_MONTH_DAY], texts, (None, False, True))
 
 
 def _iso_day(text: str) -> float:
@@ -210,28 +210,35 @@ def _weekdays(numbers: Floats) -> Times:
     return Times((numbers - start) % WEEK, False, 1.0, {})
 
 
-def _likeliest(readings: list[tuple[Any, ...]], texts: list[str]) -> Times | None:
+def _likeliest(
+    readings: list[tuple[Any, ...]], texts: list[str], orders: tuple[bool | None, ...] = ()
+) -> Times | None:
     """Return the valid reading, of those given as (year, month, day), in which the dates lie closest together.
 
-    1/2, 1/3 and 1/4 are three days in January, not the first days of three months.
+    1/2, 1/3 and 1/4 are three days in January, not the first days of three months. `orders` says of each reading
+    whether the month is first.
     """
     found = []
-    for year, month, day in readings:
+    for place, (year, month, day) in enumerate(readings):
         if _are_valid(month, day) and (year is None or year.max() < 10_000):
             full = _some_year(month, day) if year is None else np.where(year < 100, year + 2000, year)
-            found.append(Times(_serials_of(full, month, day), year is not None, 1.0, {}))
+            order = orders[place] if orders else None
+            found.append(Times(_serials_of(full, month, day), year is not None, 1.0, {}, order))
     if not found:
         return None
     best = min(found, key=lambda times: np.ptp(times.values))
-    span, order = np.ptp(best.values), np.argsort(best.values, kind="stable")
+    span, ranks = np.ptp(best.values), np.argsort(best.values, kind="stable")
     rivals = [one for one in found if not np.ptp(one.values) > 2 * span]
     require(
-        all((np.argsort(one.values, kind="stable") == order).all() for one in rivals),
+        all((np.argsort(one.values, kind="stable") == ranks).all() for one in rivals),
         "days such as {day} could have the day or the month first. Give them as dates, or like 2026-01-31.",
         VALUE,
         day=quote(show(texts[0])),
     )
-    return best
+    swapped = [one for one in rivals if {one.is_month_first, best.is_month_first} == {True, False}]
+    if swapped and np.array_equal(swapped[0].values, best.values):  # as 3/3/2026 is
+        return best._replace(is_month_first=None)
+    return best._replace(swapped=swapped[0] if swapped else None)
 
 
 def _some_year(month: Floats, day: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """An export's tables as the pipeline takes them: with one column of variants, and without their totals."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,9 @@ from bayes_udf.cells.reading.variant_columns import VARIANT, a_table_for_each_va
 from bayes_udf.cells.values import Coded, listed
 from bayes_udf.core.errors import NA, VALUE, BayesError, Question, require
 
+_GARBLED = re.compile(
+    r"[\u0080-\u00a2\u00a4-\u00af\u00b6-\u00b8\u00bb-\u00beýðþ\uff61-\uff9f]"
+)  # as no heading is
 _MOST_SHOWN = 60  # headings in a reason
 _FOOTER = 3  # filled rows at the end, among which a table of users may have a total
 _MOST_SEARCHED = 5_000  # rows of counts, in all of whose columns totals are looked for
@@ -77,6 +81,8 @@ def _columns_of(tables: list[RawTable]) -> str:
         return f"The only column is {called(names[0])}. If it is several, part them by commas, outside any quotes."
     shown = f"The columns are: {', '.join(names[:_MOST_SHOWN])}{', ...' * (len(names) > _MOST_SHOWN)}."
     are_data = 3 * sum(not any(map(str.isalpha, name)) for name in names) > len(names)
+    if any(map(_GARBLED.search, names)):
+        return f"{shown} If those are garbled, give the file's encoding, such as --encoding gbk, cp949 or cp1254."
     return shown + ' If those are data and not headings, name the columns like "column 4".' * are_data
 
 

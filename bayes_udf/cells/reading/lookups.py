@@ -90,7 +90,9 @@ class _Links:
             if headings.heading_key(key) in map(headings.heading_key, self._users):
                 continue
             offers = [
-                (other, list(self._wanted(table, other))) for other in tables if len(other.find(key)) == 1
+                (other, list(self._wanted(table, other, key)))
+                for other in tables
+                if len(other.find(key)) == 1
             ]
             offers = [(other, names) for other, names in offers if names and _is_unique(other, key)]
             if offers:  # several are the parts of one table, such as each month's orders
@@ -98,14 +100,16 @@ class _Links:
                 table = _looked_up(table, key, [other for other, own in offers if own == names], names)
         return table
 
-    def _wanted(self, table: RawTable, other: RawTable) -> Iterator[str]:
+    def _wanted(self, table: RawTable, other: RawTable, key: str) -> Iterator[str]:
         names = list(self._labels if self.is_list(other) else ())
         if not (self.is_list(other) or table.find(self._variant)):
             is_nameless = not any(map(table.find, self._users))
             names += self._users if is_nameless else ()
             if not other.find(self._variant):
                 names += self._conditions
-                names += self._dates(other) if is_nameless and not self._dates(table) else ()
+                # A return belongs to the test if its order does, whatever its own date.
+                takes_date = headings.names_orders(key) or not self._dates(table)
+                names += self._dates(other) if is_nameless and takes_date else ()
         metrics = set(map(headings.heading_key, self._metrics))
         for name in dict.fromkeys(names):
             if (

@@ -13,7 +13,7 @@ import numpy as np
 from bayes_udf.analysis.experiment.choices import Condition
 from bayes_udf.analysis.experiment.rows import ExportTable, Holds
 from bayes_udf.analysis.groups import key
-from bayes_udf.cells.reading.columns import NumberColumn, RowNumber, is_missing
+from bayes_udf.cells.reading.columns import ANSWERS, NumberColumn, RowNumber, is_missing
 from bayes_udf.cells.reading.dates import is_plainly_a_date, read_times
 from bayes_udf.cells.reading.number_columns import Marks, read_numbers
 from bayes_udf.cells.values import Cells, quote
@@ -22,6 +22,7 @@ from bayes_udf.core.numerics.arrays import Indices, Mask
 
 _COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _DAY_OR_MONTH_FIRST = re.compile(r"(0?[1-9]|1[0-2])[-/.](?!0?\1\b)(?:0?[1-9]|1[0-2])[-/.]")
+_YES_OR_NO = ANSWERS | {"1": True, "0": False, "o": True}  # among numbers, O may be a zero and not oui
 _LONGEST_NUMBER = 15  # digits; a longer one is an id, which must match exactly
 
 
@@ -89,6 +90,10 @@ def _compared(table: CellTable, heading: str, comparison: str, value: str) -> Ma
         return equal if table.rows is None else equal[table.rows]
     labels = table.labels(heading)
     met = [key(label) == key(value) if value else is_missing(label) for label in labels.distinct]
+    # In a column of only yes and no, any spelling will do. A lone letter may mean something else, as F does.
+    is_an_answer = len(value) > 1 and key(value) in ANSWERS
+    if is_an_answer and all(key(label) in _YES_OR_NO or is_missing(label) for label in labels.distinct):
+        met = [_YES_OR_NO.get(key(label)) is ANSWERS[key(value)] for label in labels.distinct]
     if "*" in value and not any(met):  # as in a spreadsheet's criteria
         pattern = "*".join(map(glob.escape, key(value).split("*")))
         met = [not is_missing(label) and fnmatchcase(key(label), pattern) for label in labels.distinct]

@@ -106,8 +106,8 @@ def _terms(text: str) -> Iterator[Term]:
             yield Term(inside, How.PERCENTILE, probability=float(call[2]) / 100)
         elif name in _FUNCTIONS and not call[2]:
             yield Term(inside, _FUNCTIONS[name])
-            if _FUNCTIONS[name] is How.COUNT:
-                yield from (Term(condition.column, How.COUNT, condition) for condition in _conditions(inside))
+            if (how := _FUNCTIONS[name]) in (How.COUNT, How.MEAN):
+                yield from (Term(condition.column, how, condition) for condition in _conditions(inside))
             return
     yield from (Term(condition.column, How.ANY, condition) for condition in _conditions(text))
 

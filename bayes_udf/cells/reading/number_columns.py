@@ -20,7 +20,7 @@ from bayes_udf.core.numerics.arrays import Floats
 
 _CURRENCY = (
     r"(?:[A-Z]{1,2}\$|[$£€¥₹₩₽₺₪₫฿]|zł|Kč|Ft|kr\.?|Rs\.?|Fr\.|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|"
-    r"HUF|RON|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|RUB|UAH|AED|ILS)"
+    r"HUF|RON|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|RUB|UAH|AED|ILS|TL|[円元원]|руб\.?|грн\.?)"
 )
 _DECORATED = re.compile(
     rf"(?P<bracket>\()?(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?(bracket)|(?P<inner>\()?)(?P<late>[-+]?)"

@@ -120,10 +120,10 @@ class Request(NamedTuple):
             tuple(self.segments),
             tuple(metric_text.read_condition(condition, is_heading) for condition in self.where),
             self.control,
-            partial(read_shares, self.shares),
-            self.cumulative,
-            _sizes(self.users),
-            _cap(self.cap),
+            shares=partial(read_shares, self.shares),
+            cumulative=self.cumulative,
+            sizes=_sizes(self.users),
+            cap=_cap(self.cap),
             rows_are_users=user == (NONE,),
             is_wide=self.is_wide,
         )
@@ -219,9 +219,10 @@ def _choice(row: MetricRow, index: int, is_heading: metric_text.IsHeading) -> Me
     reason = f"{name} has an SD, so it must be a plain heading, with no earlier values."
     require(not row.sd or (term.how is How.AS_FOUND and not per and not row.before), reason, VALUE)
     title = f"{row.metric} per {row.per}" if row.per else row.metric
-    return MetricChoice(
-        title, term, per, role, row.lower_is_better, row.margin, row.before, row.blanks, row.sd
-    )
+    before = row.before
+    if before and not is_heading(before):  # the metric's own text stands for its column's earlier rows
+        before = {NONE: "", heading_key(row.metric): term.column}.get(heading_key(before), before)
+    return MetricChoice(title, term, per, role, row.lower_is_better, row.margin, before, row.blanks, row.sd)
 
 
 def read_shares(shares: Any, names: Sequence[Any]) -> Floats | None:

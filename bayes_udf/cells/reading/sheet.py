@@ -219,6 +219,12 @@ class ExportRange:
             reason += f" To count the users who have one of its values, write the metric like {heading}={cell[:40]}."
         elif name != heading and not ((column.state == GOOD).any() or reason.endswith(self.raw.marks.remedy)):
             reason += f" To count the users who have any value, write the metric as {heading}<>."
+        elif (
+            name != heading
+            and column.state[row if self.rows is None else self.rows[row]] == WORDS
+            and cell[1:]
+        ):
+            reason += f" To leave such rows out, add the condition {heading}<>{cell[:40]}."
         return BayesError(reason, problems[cell].code)
 
     def labels(self, heading: str) -> Coded:
@@ -326,9 +332,13 @@ def times_of(cells: Cells, heading: str) -> Times | None:
     times = read_times(given, heading)
     if times is None:
         return None
-    values = np.full(filled.size, np.nan)
-    values[filled] = times.values
-    return times._replace(values=values if coded is None else values.take(coded.codes))
+
+    def in_their_rows(found: Floats) -> Floats:
+        values = np.full(filled.size, np.nan)
+        values[filled] = found
+        return values if coded is None else values.take(coded.codes)
+
+    return times.placed(in_their_rows)
 
 
 def _cell(cells: Cells, row: int) -> Any:

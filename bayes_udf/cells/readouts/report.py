@@ -11,6 +11,7 @@ from bayes_udf.analysis.checks.split import SplitVerdict
 from bayes_udf.analysis.experiment.choices import Spelling
 from bayes_udf.analysis.experiment.headings import called
 from bayes_udf.analysis.experiment.pipeline import Analysis
+from bayes_udf.analysis.experiment.questions import about_stray_labels
 from bayes_udf.analysis.experiment.segments import SegmentEffect, Segments
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, judge_secondary, per_goal_event
 from bayes_udf.analysis.loss.decision import Decision
@@ -116,12 +117,16 @@ class Report:
     def why(self) -> str:
         test, verdict = self.test, self.verdict
         if verdict.obstacle is Obstacle.SPLIT:
-            return sentences(*mismatch_notes(verdict.splits[-1], self._names, test.choices.spell))
+            return sentences(*self.about_mismatch())
         if verdict.obstacle is not None:
             return wording.obstacle_note(test, verdict)
         metric = verdict.card.deciding_metric
         why, on = self.reason(metric, self._best), f"On {called(test.choices.metrics[metric].title)}:"
         return sentences(f"{on} {why}") if metric or len(paragraphs([on, why])) == 1 else why
+
+    def about_mismatch(self) -> list[str]:
+        remedies = about_stray_labels(self.test.layout)
+        return mismatch_notes(self.verdict.splits[-1], self._names, self.test.choices.spell, remedies)
 
     def reason(self, metric: int, variant: int) -> str:
         if metric >= self.test.deciding:
@@ -166,6 +171,11 @@ class Report:
 
     @property
     def changed_split(self) -> str:
+        if trait := self.test.layout.uneven_trait:
+            return (
+                f"The split differs by {called(trait)}, so the variants are compared within each of its values, not "
+                "by their sums. If that was not planned, check the assignment."
+            )
         return changed_split_note("strata" if self.test.layout.cells.strata.noun == "stratum" else "days")
 
     def note_rows(self) -> Iterator[Row]:

@@ -158,7 +158,7 @@ def traffic_note(test: Test) -> str:
 
 
 def unused_table_notes(test: Test) -> list[str]:
-    """Say which tables play no part, as a list of active users does not."""
+    """Say which tables play no part, though they have only some of the users, as a list of active users does."""
     users = test.layout.users
     tables = users.rows.tables
     chosen = [
@@ -169,10 +169,10 @@ def unused_table_notes(test: Test) -> list[str]:
     if any(table.joined_by for table in tables):  # one may only link two others
         return []
     return [
-        f"The table with the columns {listed(table.headings[:4])} has no chosen column, and leaves nobody out. "
-        "To keep only its users, give a condition that only they meet, such as NAME=1 with its file's name."
+        f"The table with the columns {listed(table.headings[:4])} was not used. If it lists the users who count, "
+        "add a condition on its file's name, such as active=1 for active.csv."
         for table in tables
-        if not any(map(table.has, chosen))
+        if not any(map(table.has, chosen)) and len(table) < NEARLY_ALL * len(users)
     ]
 
 

@@ -1,5 +1,7 @@
 """What is said of the traffic split, in every readout and Note."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayes_udf.analysis.checks.split import Split, SplitVerdict, likely_plan
@@ -42,13 +44,16 @@ def split_note(
     return f"The split, {actual_text}, may not be {plan}. {if_in_doubt}"
 
 
-def mismatch_notes(split: Split, names: list[str], spell: Spelling) -> list[str]:
+def mismatch_notes(
+    split: Split, names: list[str], spell: Spelling, remedies: Sequence[str] = ()
+) -> list[str]:
     """Return the sentences that say why there is no decision, and how to state that the split was meant."""
     listed = ", ".join(names[:_MOST_LISTED]) + ", ..." * (len(names) > _MOST_LISTED)
     example = likely_plan(split) if len(names) <= _MOST_SHARES else "90/10"
     was_stated = np.ptp(split.planned) > 1e-9 and not split.paused
     return [
         split_note(split._replace(changed=False)),
+        *remedies,
         *[f"If that was planned, {spell('shares', example)} or the like, for {listed}."] * (not was_stated),
         f"If it varied on purpose, {spell('shares', ANY_SPLIT)}.",
     ]

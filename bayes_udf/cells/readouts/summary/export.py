@@ -21,7 +21,7 @@ from bayes_udf.cells.reading.about import About
 from bayes_udf.cells.readouts import figures
 from bayes_udf.cells.readouts import rows as wording
 from bayes_udf.cells.readouts.report import SEGMENTS_LISTED, Report, Row
-from bayes_udf.cells.readouts.split import MISMATCH, mismatch_notes
+from bayes_udf.cells.readouts.split import MISMATCH
 from bayes_udf.cells.readouts.summary.lines import BAR_STEPS, Line, Look, Pages, Region, Sheet
 from bayes_udf.cells.readouts.summary.pages import chance, main_pages
 from bayes_udf.cells.readouts.summary.result import DASH, MetricResult, Result, Scale, bar, cut, width_of
@@ -50,8 +50,7 @@ _MOST_NAMED = 3  # segments in a sentence
 def summary_of_export(report: Report, about: About) -> Pages:
     result = _result(report, about)
     if report.verdict.obstacle is Obstacle.SPLIT:
-        split, spell = report.verdict.splits[-1], report.test.choices.spell
-        result.why, *result.remedies = mismatch_notes(split, result.names, spell)
+        result.why, *result.remedies = report.about_mismatch()
         result.why = figures.sentences(result.why, wording.repeats_note(report.test))
         pending = dict.fromkeys(report.analysis.pending)
         result.cautions += [f"If the split was planned, this decides too. {question}" for question in pending]
@@ -98,7 +97,7 @@ def _result(report: Report, about: About) -> Result:
         else ()
     )
     cautions = wording.mixed_user_notes(test.layout.users) * (verdict.obstacle is None)
-    cautions += wording.lost_row_notes(test)
+    cautions += wording.lost_row_notes(test) + report.analysis.cautions
     cautions += [
         f"On {metric.called}: {outlier}"
         for index, metric in enumerate(metrics[: test.deciding])
@@ -107,7 +106,12 @@ def _result(report: Report, about: About) -> Result:
     if test.is_reweighted:
         cautions.append(report.changed_split)
     if (skipped := float(np.sum(metrics[0].left_out))) >= 1:
-        blank = f"{metrics[0].called} is blank for {wording.counted(skipped, 'user')}, whom its figures leave out."
+        who = (
+            f"{skipped:,.0f} {test.layout.repeats}, which"
+            if test.layout.repeats
+            else f"{wording.counted(skipped, 'user')}, whom"
+        )
+        blank = f"{metrics[0].called} is blank for {who} its figures leave out."
         is_uneven = split_changed(np.array([sizes - metrics[0].left_out, metrics[0].left_out]))
         cautions.append(
             blank + " Their share differs between the variants, which can bias the lift." * is_uneven

@@ -205,7 +205,7 @@ def _about_details(result: Result) -> str:
     return figures.sentences(
         "Every variant on every metric, and how the data were read.",
         "“Data alone” is the lift without the rule's prior." if any(alone for alone, _ in others) else "",
-        "“Uncapped” is the lift with extreme values left as they are."
+        "“Uncapped” is worked out like “Lift”, but with extreme values left as they are."
         if any(whole for _, whole in others)
         else "",
     )

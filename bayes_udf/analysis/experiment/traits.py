@@ -1,0 +1,53 @@
+"""A trait of the users, such as their country, within which the traffic was split differently (Simpson's paradox).
+
+Its values are then strata, as the days of a ramp are. Only a heading can say that no variant could have changed it.
+"""
+
+import numpy as np
+
+from bayes_udf.analysis.checks.changed_split import split_changed
+from bayes_udf.analysis.experiment import headings
+from bayes_udf.analysis.experiment.choices import Choices
+from bayes_udf.analysis.experiment.summary import Strata
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
+from bayes_udf.core.labels import Coded
+from bayes_udf.core.moments import sums
+from bayes_udf.core.numerics.arrays import Indices
+
+_BY_CHANCE = (
+    1e-4  # the p-value of an equal split within every value; it is strict, as several columns are tried
+)
+_SCREENED = 50_000  # users, evenly spread, on whom a column is tried before it is read whole
+_MOST_VALUES = 250
+_MOST_STRATA = 20_000
+_SHARED = 0.5  # the share of users whose value has every variant; with fewer, the trait itself was assigned
+
+
+def within_an_uneven_trait(users: Users, choices: Choices, by_day: Strata) -> tuple[Strata, str | None]:
+    """Return the days crossed with the first such trait, and its heading; or else the days, and None."""
+    if choices.trials or choices.sizes or users.noun == "units":
+        return by_day, None
+    rows = users.rows
+    for name in filter(headings.says_trait, rows.others([choices.variant, *choices.measured])):
+        if rows.having(name) is None and len(users) > _SCREENED:
+            some = np.arange(0, len(users), len(users) // _SCREENED)
+            some = some[np.argsort(users.first_rows[some])]
+            if not _is_uneven(rows.ids_at(name, users.first_rows[some]), users.variants[some]):
+                continue
+        labels = users.trait(rows.ids([name]))
+        count = len(labels.distinct)
+        if by_day.size * count <= _MOST_STRATA and _is_uneven(labels, users.variants):
+            rows.relied_on.add(name)
+            codes = labels.codes if by_day.codes is None else by_day.codes * count + labels.codes
+            return Strata(codes, (by_day.ends + 1) * count - 1, "stratum"), name
+    return by_day, None
+
+
+def _is_uneven(labels: Coded, variants: Indices) -> bool:
+    if len(labels.distinct) > _MOST_VALUES or labels.filled.mean() < NEARLY_ALL:
+        return False
+    count = int(variants.max()) + 1
+    sizes = sums(labels.codes * count + variants, len(labels.distinct) * count).reshape(-1, count)
+    return bool(sizes[sizes.all(axis=1)].sum() >= _SHARED * variants.size) and split_changed(
+        sizes, _BY_CHANCE
+    )

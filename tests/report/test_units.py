@@ -1,0 +1,52 @@
+"""Stores, agents and accounts as the units that were assigned, against pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+DRAW = np.random.default_rng(4)
+STORES = pd.DataFrame({"store": range(24), "variant": ["A", "B"] * 12, "level": np.tile([130, 100], 12)})
+STORES["level"] *= DRAW.lognormal(0, 0.2, 24)
+WEEKS = STORES.merge(pd.DataFrame({"week": pd.date_range("2026-01-05", periods=12, freq="7D")}), how="cross")
+IS_TREATED = (WEEKS.variant == "B") & (WEEKS.week >= "2026-02-16")
+WEEKS["sales"] = (WEEKS.level * (1 + 0.08 * IS_TREATED) * DRAW.normal(1, 0.01, len(WEEKS))).round()
+PILOT = "--variant variant --goal sales --user store --day week --where week>=2026-02-16"
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_earlier_weeks_that_would_decide_otherwise_are_asked_about(command, is_joined):
+    joined = {"a.csv": STORES[["store", "variant"]], "b.csv": WEEKS[["store", "week", "sales"]]}
+    tables = joined if is_joined else WEEKS.drop(columns="level")
+    asked = command(tables, PILOT).refusal
+    assert "--before sales sales" in asked and "--before sales none" in asked
+    adjusted = command(tables, f"{PILOT} --before sales sales")
+    assert adjusted.decision == "Ship"
+    assert float(adjusted.part("Metric")[0]["Lift"]) == pytest.approx(0.08, abs=0.015)
+    assert command(tables, f"{PILOT} --before sales none").decision != "Ship"
+
+
+def test_a_condition_that_every_agent_meets_is_a_share_of_the_calls(command):
+    calls = STORES.loc[STORES.index.repeat(DRAW.integers(40, 90, 24)), ["store", "variant"]]
+    calls["outcome"] = DRAW.choice(["saved", "lost"], len(calls), p=[0.3, 0.7])
+    expected = (calls.outcome == "saved").groupby(calls.variant).mean().tolist()
+    assert command(calls, "--goal outcome=saved --user store").means == expected
+    people = calls.rename(columns={"store": "user_id"})
+    assert command(people, "--goal mean(outcome=saved)").means == expected
+
+
+def test_an_accounts_price_on_each_of_its_seats_is_counted_once(command):
+    accounts = pd.DataFrame({"account": range(200), "variant": ["A", "B"] * 100})
+    accounts["revenue"] = DRAW.choice([0, 0, 49, 199], 200)
+    seats = accounts.loc[accounts.index.repeat(np.resize([2, 2, 5, 5], 200))]
+    expected = accounts.groupby("variant").revenue.mean().tolist()
+    assert command(seats, "--goal revenue --user account").means == expected
+
+
+def test_equal_instalments_in_a_table_of_payments_are_added_up(command):
+    accounts = pd.DataFrame({"Account Ref": [f"a{i}" for i in range(600)], "variant": ["A", "B"] * 300})
+    payers = accounts[:300].assign(paid=DRAW.integers(20, 200, 150).repeat(2))
+    payments = payers.loc[payers.index.repeat(np.resize([1, 1, 3, 3], 300))]
+    printed = command(
+        {"a.csv": accounts, "b.csv": payments.drop(columns="variant")}, "--variant variant --goal paid"
+    )
+    assert printed.means == (payments.groupby("variant").paid.sum() / 300).tolist()
