@@ -139,17 +139,6 @@ def test_a_code_for_no_answer_is_neither_above_nor_below_a_score(command):
     assert command(export, "--goal 'Q4<=2' --lower Q4").means == [0.25, 0.25]
 
 
-def test_a_measurement_that_is_never_zero_is_asked_about_if_its_sum_decides(command):
-    # The new variant has twice as many rows for each user, each of them lower.
-    export = USERS.loc[USERS.index.repeat(np.where(USERS.variant == "A", 3, 6))]
-    export = export.assign(x=DRAW.lognormal(np.where(export.variant == "A", 5, 4.8), 0.5).round(1))
-    asked = command(export, "--goal x").refusal
-    assert "mean(x)" in asked and "sum(x)" in asked
-    with_zeros = export.assign(x=export.x * (np.arange(len(export)) % 3 > 0))
-    totals = with_zeros.groupby(["variant", "user_id"], as_index=False).x.sum()
-    assert command(with_zeros, "--goal x").means == means(totals, "x")
-
-
 def test_the_rows_of_a_larger_unit_are_averaged_under_an_unknown_heading(command):
     export = DIARY.rename(columns={"user_id": "litter"}).assign(x=DRAW.lognormal(1, 0.8, len(DIARY)).round(2))
     assert command(export, "--goal x --user litter").means == means(export, "x")

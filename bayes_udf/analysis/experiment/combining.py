@@ -12,6 +12,7 @@ from bayes_udf.core.numerics.arrays import Floats, Indices
 _USERS_ENOUGH = 100_000  # evenly spread, to tell what holds for nine in ten
 _FEW_USERS = 5_000  # whose rows are followed, within the first so many
 _ROWS_ENOUGH = 1_000_000
+_FEW_UNITS = 200  # more are likely to be people, under a heading that is not known
 _FEWEST_STEPS = 30
 _FEWEST_ZEROS = 10  # users with several rows, all of them 0
 _ONE_WAY = 0.95  # the rises less the falls, as a share of both
@@ -59,30 +60,14 @@ def combining(
     if binary:
         return _any_or_mean(users, choices, index, found.total, found.number, doubts)
     repeated = _repeated(users, found.owners, found.values, found.total, found.number)
-    are_measurements = _are_measurements(choice, found)
+    are_measurements = _are_measurements(users, choice, found)
     if repeated.size:
         return (
             How.FIRST if are_measurements else _sum_or_first(users, choices, index, found, repeated, doubts)
         )
     if not headings.adds_up(heading) and (headings.says_balance(heading) or _move_one_way(users, found)):
         return _last_or_sum(users, choices, index, doubts)
-    is_unknown = choice.expected is Expected.ANYTHING and not (
-        headings.tallies(heading) or headings.is_plural(heading)
-    )
-    if are_measurements or (is_unknown and users.noun == "units"):  # whose rows are then likely to be people
-        return mean_or_sum(users, choices, index, doubts)
-    if is_unknown and _is_never_none(users, found) and choice.role is not Role.SECONDARY:
-        name = users.rows.called(choice.term.column)
-        assumed = f"{name} was added up, and not averaged over the rows; the decision is the same either way."
-        doubts.doubt(_mean_or_total(choices, choice), assumed, choices.with_how(index, How.MEAN))
-    return How.SUM
-
-
-def _is_never_none(users: Users, found: Filled) -> bool:
-    """Return whether nearly every row has a value above 0. Among amounts, those who had none have a blank or 0."""
-    return bool(
-        found.number.all() and np.count_nonzero(found.values > 0) >= NEARLY_ALL * users.row_counts.sum()
-    )
+    return mean_or_sum(users, choices, index, doubts) if are_measurements else How.SUM
 
 
 def _any_or_mean(
@@ -140,12 +125,12 @@ def _last_or_sum(users: Users, choices: Choices, index: int, doubts: Doubts) -> 
     return How.LAST
 
 
-def _are_measurements(choice: MetricChoice, found: Filled) -> bool:
+def _are_measurements(users: Users, choice: MetricChoice, found: Filled) -> bool:
     """Return whether a user's rows measure one level again and again, so that their sum means nothing.
 
     The heading may say so. Or most users have the same number of values, none is zero, and a few users have fewer:
     a sum would then count each missed measurement as zero. Or the values look like scores; or should be low but are
-    never 0, as waiting times are.
+    never 0, as waiting times are. Or the units are a few schools or the like, whose rows are then likely to be people.
     """
     heading, is_positive = choice.term.column, found.values.min() > 0
     if headings.says_level(heading):
@@ -156,9 +141,10 @@ def _are_measurements(choice: MetricChoice, found: Filled) -> bool:
         return True
     if choice.expected is not Expected.ANYTHING:
         return False
-    are_counts = (headings.tallies(heading) or headings.is_plural(heading)) and not headings.says_duration(
-        heading
-    )
+    is_unknown = not (headings.tallies(heading) or headings.is_plural(heading))
+    if is_unknown and users.noun == "units" and len(users) < _FEW_UNITS:
+        return True
+    are_counts = not (is_unknown or headings.says_duration(heading))
     are_waits = (
         choice.lower_is_better
         and not are_counts
@@ -176,19 +162,12 @@ def mean_or_sum(users: Users, choices: Choices, index: int, doubts: Doubts) -> H
     if not (is_plain or headings.says_average(column)):
         doubts.doubt_unless_secondary(
             choice,
-            _mean_or_total(choices, choice),
+            f"For the mean of the rows that have {name}, {choices.spell('metric', f'mean({column})')}. "
+            f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}.",
             f"{name} was averaged over the rows, and not added up",
             choices.with_how(index, How.SUM),
         )
     return How.MEAN
-
-
-def _mean_or_total(choices: Choices, choice: MetricChoice) -> str:
-    column = choice.term.column
-    return (
-        f"For the mean of the rows that have {headings.called(column)}, {choices.spell('metric', f'mean({column})')}. "
-        f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}."
-    )
 
 
 def _repeated(users: Users, owners: Indices, values: Floats, total: Floats, number: Floats) -> Floats:
