@@ -7,7 +7,7 @@ from typing import Any
 
 from bayes_udf.core.errors import VALUE, BayesError, Question, show
 
-# In order of precedence. "Champion" and "test" are missing on purpose: alone, teams use them both ways round.
+# In order of precedence. "Champion" and "test" are missing on purpose: teams use them both ways round.
 _CONTROL_WORDS = (
     {"control", "ctrl", "ctl", "cntrl", "kontrolle", "kontroll", "kontrol", "kontrola"}
     | {"controle", "contrôle", "controllo"}
@@ -35,7 +35,7 @@ _MOST_INITIALS = 6  # among more groups, O and P only carry on the alphabet
 _LEAST_OPAQUE = 10**8  # from which a number is a platform's id, and says nothing of the variants' order
 # As in "No e-mail", which may also be the idea under test.
 _UNTREATED = {"no", "without", "manual", "standard", "classic", "regular", "normal", "generic", "traditional"}
-_UNTREATED |= _CONTROL_WORDS[1] - {"off"}
+_UNTREATED |= {"champion"} | _CONTROL_WORDS[1] - {"off"}
 
 
 class WhichControl(Question):
@@ -120,9 +120,6 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
     ]
     if len(controls) == 1:  # as in ab_control and ab_test
         return controls[0]
-    roles = ["".join(word for word in _words(name) if word.isalpha() and word[1:]) for name in names]
-    if roles.count("champion") == 1 and set(roles) == {"champion", "challenger"}:
-        return roles.index("champion")
     for pair in _SHORT_PAIRS:
         if sorted(marks) == list(pair):
             return marks.index(pair[0])

@@ -45,7 +45,6 @@ def test_words_that_only_mean_variant_say_nothing():
         ["Control Banner", "Big banner"],
         ["Original Product Page", "Treatment A", "Treatment B"],
         ["Baseline: planner", "Assisted"],
-        ["Champion", "Challenger 1", "Challenger 2"],
         ["Variant A", "B"],
         ["Group 0", "1"],
         ["v2", "V10", "v11"],

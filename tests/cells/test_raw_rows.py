@@ -36,7 +36,7 @@ def test_the_control_comes_first_and_the_rest_are_sorted(names, order):
 @pytest.mark.parametrize(
     "names",
     [
-        ("Champion", "Contender"),
+        ("Champion", "Challenger"),
         ("Control 1", "Control 2"),
         ("Parental control", "Home"),
         (True, False),
