@@ -35,7 +35,9 @@ _MOST_INITIALS = 6  # among more groups, O and P only carry on the alphabet
 _LEAST_OPAQUE = 10**8  # from which a number is a platform's id, and says nothing of the variants' order
 # As in "No e-mail", which may also be the idea under test.
 _UNTREATED = {"no", "without", "manual", "standard", "classic", "regular", "normal", "generic", "traditional"}
-_UNTREATED |= {"champion"} | _CONTROL_WORDS[1] - {"off"}
+_UNTREATED |= {"champion", "oude", "alt", "alte", "antiguo", "antigo", "ancien", "старый"} | _CONTROL_WORDS[
+    1
+] - {"off"}
 
 
 class WhichControl(Question):

@@ -70,7 +70,9 @@ class Times(NamedTuple):
         """
         gaps = np.diff(days)
         in_periods = self.dated and gaps.size and ((gaps % WEEK == 0).all() or gaps.min() >= _SHORTEST_MONTH)
-        return float(gaps.min()) if in_periods else self.step
+        if not in_periods:
+            return self.step
+        return MONTH if (gaps % WEEK).any() and gaps.min() < MONTH else float(gaps.min())
 
     def days_run(self, days: Floats, first: float, period: float | None) -> Floats | None:
         """Return how many days a test that began on the `first` had run by the end of each of these. Gaps count."""

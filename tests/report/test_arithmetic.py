@@ -45,4 +45,28 @@ def test_a_price_is_looked_up_in_a_list_of_products(command):
     printed = command({"a.csv": users, "b.csv": items, "c.csv": prices}, "--goal 'quantity * price'")
     assert list(per_user(LOG.views * prices.price[LOG.index % 7].to_numpy())) == printed.means
     apart = {"a.csv": users.assign(fee=2), "b.csv": items}
-    assert "must be in one table" in command(apart, "--goal 'quantity - fee'").refusal
+    assert list(per_user(LOG.views) - 2) == command(apart, "--goal 'quantity - fee'").means
+    assert "must be in one table" in command(apart, "--goal 'mean(quantity - fee)'").refusal
+
+
+def test_refunds_in_a_table_of_their_own_are_taken_off_and_a_payment_finds_its_order_by_a_bare_id(command):
+    users = LOG[["user_id", "variant"]].drop_duplicates()
+    orders = LOG.loc[LOG.spend > 0, ["user_id", "spend"]].rename_axis("id").reset_index()
+    refunds = (
+        pd.DataFrame({"order_id": orders.id, "refund": orders.spend})[::3].rename_axis("id").reset_index()
+    )
+    refunded = LOG.spend * LOG.index.isin(refunds.order_id)
+    tables = {"a.csv": users, "raw_orders.csv": orders, "c.csv": refunds}
+    printed = command(tables, "--goal 'spend - refund'")
+    assert list(per_user(LOG.spend - refunded)) == printed.means
+    assert printed.part("Metric")[0]["Scale"] == "Relative"
+    assert list(per_user(refunded)) == command(tables, "--goal refund --lower refund").means
+
+
+def test_earlier_values_may_be_a_sum_of_columns(command):
+    export = LOG.drop_duplicates("user_id").assign(both=LOG.views + LOG.clicks)
+    lifts = [
+        command(export, f"--goal seconds --before seconds '{one}'").part("Metric")
+        for one in ("both", "views + clicks")
+    ]
+    assert lifts[0] == lifts[1]

@@ -84,3 +84,13 @@ def test_a_total_with_a_name_of_its_own_is_left_out_by_an_option(command):
     options = "--variant name --goal orders --trials visitors"
     assert '--where "name<>All pages"' in command(export, options).refusal
     assert command(export, f"{options} --where 'name<>All pages'").means == [1172 / 41230, 1334 / 40987]
+
+
+def test_outer_labels_that_stand_once_above_equally_many_rows_are_filled_in(command):
+    export = (
+        "letter,region,outcome,people\nA,North,paid,50\n,,late,150\n,South,paid,70\n,,late,130\n"
+        "B,North,paid,65\n,,late,135\n,South,paid,95\n,,late,105\nGrand Total,,,800\n,,,\nSource: made up,,,\n"
+    )
+    options = "--variant letter --goal outcome=paid --trials people"
+    assert command(export, options).means == [120 / 400, 160 / 400]
+    assert command(export, f"{options} --where region=South").means == [70 / 200, 95 / 200]

@@ -116,7 +116,7 @@ def test_a_condition_on_a_column_of_numbers_finds_its_blanks_too(command, condit
 
 
 def test_a_named_person_comes_before_a_bare_id_whatever_the_alphabet():
-    found = analysed({"users": "id,v 1,A 2,A 3,B 4,B", "events": "user_id,x 1,1 3,1 4,1"})
+    found = analysed({"assigned": "id,v 1,A 2,A 3,B 4,B", "events": "user_id,x 1,1 3,1 4,1"})
     assert found.test.choices.user == ("user_id", "id") and sums(found) == [[1, 2], [2, 2]]
 
 

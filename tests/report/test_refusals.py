@@ -89,7 +89,7 @@ CASES = {
         "test,v,x p,A,1 q,A,0 q,B,1 NA,B,1",
         "x",
         {},
-        "“test” holds p, q.|[where: test=p]|[where: test<>]",
+        "“test” holds p, q.|[where: test=p]|[where: test=*",
     ),
     "too few sizes": (USERS, "x", {"users": "5"}, "#VALUE!|each of A, B"),
     "half a user": (USERS, "x", {"users": "5/5.5"}, "#VALUE!|whole number"),

@@ -1,5 +1,7 @@
 """Traffic that was split differently within a trait, against Cochran's weighted difference by pandas."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,3 +64,13 @@ def test_with_no_effect_the_probability_is_calibrated(command):
     found = [command(one, "--goal bought --day date --shares any").part("Metric")[0] for one in exports]
     chances = np.array([float(row["P(better) alone"]) for row in found])
     assert 0.05 < np.mean(abs(chances - 0.5) > 0.45) < 0.15
+
+
+def test_the_halves_of_a_moving_lift_are_compared_within_the_trait_too(command):
+    early, late = by_country(4, lift=0.6), by_country(5)
+    late = late.assign(user_id=late.user_id + len(early), date=late.date + np.timedelta64(8, "D"))
+    reason = command(pd.concat([early, late]), "--goal bought --day date").notes
+    earlier, later = map(
+        float, re.search(r"moving: (\S+)% in the earlier half.*?and (\S+)%", reason).groups()
+    )
+    assert (earlier, later) == pytest.approx((100 * weighted_lift(early), 100 * weighted_lift(late)), abs=4)

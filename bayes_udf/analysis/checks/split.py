@@ -12,7 +12,7 @@ from bayes_udf.core.errors import require
 from bayes_udf.core.numerics.arrays import Floats, Mask, quiet
 
 _MISMATCH_BELOW = 0.001  # strict, since the split of every test is checked, and often
-_PLAINLY_UNEVEN = 0.2  # a gap between shares that is more likely to be a plan than a fault
+_PLAINLY_UNEVEN = 0.1  # a gap between shares that is more likely to be a plan than a fault
 _DOUBT_BELOW = 0.01  # the p-value below which the split is remarked on, though the decision stands
 _PAUSED_FROM = 12  # expected trials in a day: chance leaves a running variant none under once in 100,000 days
 # A ramp starts with a small part of the traffic, such as 10% or 25%. Faulty tracking usually loses far less.

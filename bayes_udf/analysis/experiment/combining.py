@@ -12,7 +12,6 @@ from bayes_udf.core.numerics.arrays import Floats, Indices
 _USERS_ENOUGH = 100_000  # evenly spread, to tell what holds for nine in ten
 _FEW_USERS = 5_000  # whose rows are followed, within the first so many
 _ROWS_ENOUGH = 1_000_000
-_FEW_UNITS = 200  # more are likely to be people, under a heading that is not known
 _FEWEST_STEPS = 30
 _FEWEST_ZEROS = 10  # users with several rows, all of them 0
 _ONE_WAY = 0.95  # the rises less the falls, as a share of both
@@ -60,14 +59,16 @@ def combining(
     if binary:
         return _any_or_mean(users, choices, index, found.total, found.number, doubts)
     repeated = _repeated(users, found.owners, found.values, found.total, found.number)
-    are_measurements = _are_measurements(users, choice, found)
+    are_measurements = _are_measurements(choice, found)
     if repeated.size:
         return (
             How.FIRST if are_measurements else _sum_or_first(users, choices, index, found, repeated, doubts)
         )
     if not headings.adds_up(heading) and (headings.says_balance(heading) or _move_one_way(users, found)):
         return _last_or_sum(users, choices, index, doubts)
-    return mean_or_sum(users, choices, index, doubts) if are_measurements else How.SUM
+    # The rows of a school or the like are likely to be its people.
+    are_people = users.are_clusters and choice.expected is Expected.ANYTHING and not _is_a_tally(heading)
+    return mean_or_sum(users, choices, index, doubts) if are_measurements or are_people else How.SUM
 
 
 def _any_or_mean(
@@ -125,12 +126,16 @@ def _last_or_sum(users: Users, choices: Choices, index: int, doubts: Doubts) -> 
     return How.LAST
 
 
-def _are_measurements(users: Users, choice: MetricChoice, found: Filled) -> bool:
+def _is_a_tally(heading: str) -> bool:
+    return headings.tallies(heading) or headings.is_plural(heading)
+
+
+def _are_measurements(choice: MetricChoice, found: Filled) -> bool:
     """Return whether a user's rows measure one level again and again, so that their sum means nothing.
 
     The heading may say so. Or most users have the same number of values, none is zero, and a few users have fewer:
     a sum would then count each missed measurement as zero. Or the values look like scores; or should be low but are
-    never 0, as waiting times are. Or the units are a few schools or the like, whose rows are then likely to be people.
+    never 0, as waiting times are.
     """
     heading, is_positive = choice.term.column, found.values.min() > 0
     if headings.says_level(heading):
@@ -141,10 +146,7 @@ def _are_measurements(users: Users, choice: MetricChoice, found: Filled) -> bool
         return True
     if choice.expected is not Expected.ANYTHING:
         return False
-    is_unknown = not (headings.tallies(heading) or headings.is_plural(heading))
-    if is_unknown and users.noun == "units" and len(users) < _FEW_UNITS:
-        return True
-    are_counts = not (is_unknown or headings.says_duration(heading))
+    are_counts = _is_a_tally(heading) and not headings.says_duration(heading)
     are_waits = (
         choice.lower_is_better
         and not are_counts

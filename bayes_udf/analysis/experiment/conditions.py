@@ -44,6 +44,11 @@ def without_unwanted_labels(rows: Rows, choices: Choices, of_row: Indices, varia
     return np.where(has_wanted.take(of_row) & ~wanted, NOBODY, variants)
 
 
+def met_by_all(rows: Rows, column: str) -> str:
+    """Return the text of a condition on that column that keeps every row, by which a question about it is declined."""
+    return f"{column}<>" if rows.passes(Condition(column, "<>", ("",))).all() else f"{column}=*|"
+
+
 def with_blanks_settled(rows: Rows, choices: Choices) -> Choices:
     """Return the choices with a blank read as 0 in the conditions on money that most rows lack, or that is a metric.
 

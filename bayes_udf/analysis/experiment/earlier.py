@@ -75,7 +75,7 @@ def doubt_earlier_rows(layout: Layout, choices: Choices, doubts: Doubts) -> None
     They are never used unasked, since they may be from early days of the test that were left out.
     """
     users, goal = layout.users, choices.metrics[0]
-    if users.noun != "units" or users.of_row is None or goal.before is not None:
+    if not users.are_clusters or users.of_row is None or goal.before is not None:
         return
     if (
         choices.trials

@@ -8,12 +8,12 @@ from bayes_udf.analysis.groups import key
 _LONGEST_NAME = 50  # characters of a heading that a message quotes, so that it stays readable
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|[$€£%#]")
 
-_IDENTIFIER = r"(?:id|uuid|guid|key|no|nr|num|number|nummer|hash|code|name|address|番号|编号|번호)"
+_IDENTIFIER = r"(?:id|uuid|guid|key|no|nr|num|number|nummer|ref|urn|hash|code|name|address|番号|编号|번호)"
 _PERSON = (
     r"(?:user|usr|visitor|customer|cust|client|e ?mail|person|member|subscriber|player|patient|participant|"
     r"respondent|student|subject|shopper|buyer|guest|worker|employee|donor|voter|child|applicant|recipient|learner|"
     r"cookie|anonymous|distinct|kunden?|nutzer|benutzer|usu[aá]rio|cliente|utilisateur|"
-    r"pupil|constituent|kullanıcı|müşteri|회원|고객|사용자|"
+    r"supporter|pupil|constituent|kullanıcı|müşteri|회원|고객|사용자|"
     r"alumno|aluno|mitglied|membre|utente|gebruiker|会員|пользовател[ья]|клиента?|用户|客户|访客|ユーザー?|顧客)"
 )
 _PERSON_WITH_ID = re.compile(
@@ -44,6 +44,10 @@ _TRAIT = re.compile(
     r"(?:country|region|city|market|gender|sex|device|platform|os|operating system|browser|source|age (?:group|band)|"
     r"new user|is new|returning|pa[ií]s|pays|land|страна|регион|город|платформа)(?: (?:type|category|code|name))?"
 )
+_BOTS = re.compile(r"(?:is )?(?:bot|robot|crawler)(?: flag)?|(?:http )?user ?agent")
+_CURRENCY = re.compile(r"(?:currency|ccy|moneda|moeda|währung|devise|валюта)(?: code)?")
+_ONE_CURRENCY = re.compile(r"\b(?:usd|eur|gbp)\b|[$€£]")
+_IDENTIFIERS = re.compile(rf"\b{_IDENTIFIER}\b|#")
 _CONTROL = re.compile(
     r"(?:(?:is|in) ?)?(?:control|ctrl|hold ?out|baseline|placebo)(?: (?:flag|ind|indicator))?"
 )
@@ -131,13 +135,13 @@ _LOWER = re.compile(
 _HIGHER = re.compile(
     r"\b(?:conver|bought|buy|purchas|order|revenue|sale|ret(?:ention|ain)|renew|click|sign(?:ed)? ?up|enrol|subscri|"
     r"profit|earning|income|engag|activ|install|complet|success|paid|payment|rating|satisf|booking|booked|regist)"
-    r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|monto|montant|importe|betrag|sold)\b"
-    r"|\bvalor (?:da )?compra|\bсумма заказа|売上|金[额額]|금액"
+    r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|sold)\b|^(?:amount|monto|montant|importe|betrag|金额|金額)$"
+    r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
     r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
 )
 _PLAINLY_BAD = re.compile(
-    r"(?:(?:is|has|had|num|n|total|event|name|type|status|spam|support|app|page|js) )*"
+    r"(?:(?!\w+ed |to |until |before |good |saves? )\w+ ){0,3}"
     r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
     r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time)"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
@@ -202,6 +206,25 @@ def numbers_rows(heading: str) -> bool:
 def says_trait(heading: str) -> bool:
     """Return whether it describes a user in a way that no variant could have changed."""
     return bool(_TRAIT.fullmatch(_words(heading)))
+
+
+def says_bots(heading: str) -> bool:
+    """Return whether it could tell bots from people."""
+    return bool(_BOTS.fullmatch(_words(heading)))
+
+
+def says_currency(heading: str) -> bool:
+    return bool(_CURRENCY.fullmatch(_words(heading)))
+
+
+def is_unconverted(heading: str) -> bool:
+    """Return whether it is money of which the heading names no one currency, and no rate to multiply it by."""
+    return says_money(heading) and " * " not in heading and not _ONE_CURRENCY.search(_words(heading))
+
+
+def things_named(heading: str) -> str:
+    """Return the heading without the words that say it holds ids, so that store_id is the same as "Store No"."""
+    return _IDENTIFIERS.sub("", _words(heading)).replace(" ", "")
 
 
 def says_control(heading: str) -> bool:
@@ -378,5 +401,5 @@ def suggests_lower(text: str) -> bool | None:
 
 
 def is_plainly_bad(text: str) -> bool:
-    """Return whether it names a mishap and nothing else, so that nobody could want more of it."""
+    """Return whether it ends in a mishap, and is not such as prevented_churn, so that nobody could want more."""
     return bool(_PLAINLY_BAD.fullmatch(_words(text)))

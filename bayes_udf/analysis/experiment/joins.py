@@ -99,7 +99,7 @@ def _holding(table: ExportTable, heading: str, ids: set[Any]) -> list[str]:
     found = []
     for name in filter(_may_join, table.headings):
         own = set(table.ids(name).distinct) - {""}
-        is_alike = headings.letters(name) == headings.letters(heading) != "id"
+        is_alike = headings.things_named(name) == headings.things_named(heading) != ""
         if _mostly_overlap(own, ids) and (is_alike or not (_run_on(own) or _run_on(ids - {""}))):
             found.append(name)
     return found

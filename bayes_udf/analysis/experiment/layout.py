@@ -215,6 +215,8 @@ class Layout:
     def is_closed(self) -> bool:
         """Return whether no user entered in the later half of the test, as after a mailing. Waiting then adds none."""
         run = None if self.days is None else self.days.run
+        if self.users.are_clusters and self.users.entry is None:  # a list of stores, with no dates
+            return True
         return run is not None and bool(2 * run[self.sizes.any(axis=1)].max(initial=0) <= run[-1])
 
     @cached_property

@@ -15,6 +15,7 @@ from bayes_udf.core.numerics.arrays import Floats, Indices, Mask, quiet
 
 # Earlier values that explain more of the variance than this have matched a handful of users exactly, by chance.
 _PERFECT_FIT = 1 - 1e-6
+_ROUNDING = 1e-12  # of the largest value: what may be left of orders less their refunds
 
 
 class MetricKind(StrEnum):
@@ -130,7 +131,7 @@ class Amount(Metric):
 
     @cached_property
     def can_be_negative(self) -> bool:
-        return bool(self.values.min(initial=0) < 0)
+        return bool(self.values.min(initial=0) < -_ROUNDING * self.values.max(initial=0))
 
     def uncapped(self) -> Metric | None:
         return replace(self, cap=None) if self.is_capped.any() else None

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from bayes_udf.analysis.certainty import SURE
-from bayes_udf.analysis.experiment import conditions, joins, unnamed
+from bayes_udf.analysis.experiment import conditions, foreign_rows, joins, unnamed
 from bayes_udf.analysis.experiment.assignment import users_of
 from bayes_udf.analysis.experiment.blanks import TooFewValues
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How, MetricChoice, Role
@@ -57,6 +57,8 @@ class Analysis:
             refuse(doubts.questions)  # an open question may well be the cause
             raise
         doubt_earlier_rows(self.test.layout, self.test.choices, doubts)
+        foreign_rows.doubt_bots(self._rows, self.test.choices, doubts)
+        foreign_rows.ask_about_currencies(self.test.layout.users, self.test.choices, doubts)
         if choices.user is None:
             _doubt_the_unit(self.test, doubts)
             if not self.test.layout.users.columns:
@@ -65,6 +67,7 @@ class Analysis:
             doubts.doubts.clear()
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan
         alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
+        alike = [doubt for doubt in alike if doubt.question not in self.pending]
         self.assumed = [doubt.assumed for doubt in alike]
         self.cautions = [doubt.assumed for doubt in alike if doubt.is_caution]
         for doubt in (doubt for doubt in alike if doubt.preferred):
@@ -109,7 +112,7 @@ class Analysis:
         unnamed.ask_about_experiments(rows, choices, doubts)
         choices = unnamed.with_day(rows, choices, doubts)
         directed = tuple(direction(choices, index, doubts) for index in range(len(choices.metrics)))
-        reading = choices.user, choices.day, choices.rows_are_users, place_mixed
+        reading = choices.user, choices.day, choices.where, choices.rows_are_users, place_mixed
         try:
             layout = rows.once(reading, lambda: layout_of(users_of(rows, choices, place_mixed), choices))
         except WhichControl as question:

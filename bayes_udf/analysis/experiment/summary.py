@@ -129,8 +129,21 @@ class Summary(ABC):
         self, lower_is_better: bool = False, margin: float | None = None, absolute: bool = False
     ) -> DailyMetric:
         """Return the metric in the form that the ship rule takes."""
-        own = self.strata.merged(self._layout.by_day)
-        return DailyMetric(own, self.posteriors, self.known, lower_is_better, margin, absolute)
+        return DailyMetric(self._own_days(), self.posteriors, self.known, lower_is_better, margin, absolute)
+
+    @quiet
+    def _own_days(self) -> Moments:
+        """Return each day's own moments, over one mix of that day's strata if the split differs among them."""
+        by_day, sizes = self._layout.by_day, self.strata.size
+        plain = self.strata.merged(by_day)
+        if len(plain.size) == len(sizes) or not self.split_changed:
+            return plain
+        ran = np.repeat(plain.size > 0, np.diff(self._layout.ends, prepend=-1), axis=0)
+        weights = np.nan_to_num(1 / np.where(ran, 1 / sizes, 0).sum(axis=1, keepdims=True), posinf=0) * ran
+        total = by_day(weights)
+        means = np.where(total > 0, by_day(weights * self.strata.mean) / total, plain.mean)
+        effective = np.nan_to_num(total**2 / by_day(weights**2 / np.maximum(sizes, 1)))
+        return plain.resized(means, effective)
 
     def _combined(self, totals: Floats, sizes: Floats, amounts: bool) -> Combined:
         combined = combine_by_day(totals, sizes, self._names, self._layout.noun, amounts)

@@ -25,7 +25,7 @@ _SHARED = 0.5  # the share of users whose value has every variant; with fewer, t
 
 def within_an_uneven_trait(users: Users, choices: Choices, by_day: Strata) -> tuple[Strata, str | None]:
     """Return the days crossed with the first such trait, and its heading; or else the days, and None."""
-    if choices.trials or choices.sizes or users.noun == "units":
+    if choices.trials or choices.sizes or users.are_clusters:
         return by_day, None
     rows = users.rows
     for name in filter(headings.says_trait, rows.others([choices.variant, *choices.measured])):

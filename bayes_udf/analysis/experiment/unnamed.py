@@ -44,6 +44,10 @@ def with_user(rows: Rows, choices: Choices) -> Choices:
             for name in table.headings
             if headings.heading_key(name) in free and headings.person_rank(name)
         ]
+        if not table.has(choices.variant) and any(map(headings.names_orders, table.headings)):
+            named = [
+                name for name in named if headings.person_rank(name) > 1
+            ]  # a bare id is then a payment's
         # A heading that all the tables share is what joins them. A bare id may be each table's own.
         ranks = {name: headings.person_rank(name) for name in named}
         named.sort(
@@ -236,19 +240,21 @@ def _are_daily_rows(rows: Rows, choices: Choices, dates: tuple[str, ...]) -> boo
     except BayesError:
         return False
     pairs = np.unique(days * len(variants.distinct) + variants.codes)
-    return bool(not np.isnan(days).any() and pairs.size == rows.size >= _REPEATED * np.unique(days).size)
+    return bool(
+        not np.isnan(days).any()
+        and pairs.size == rows.size >= _REPEATED * max(np.unique(days).size, len(variants.distinct))
+    )
 
 
 def ask_about_experiments(rows: Rows, choices: Choices, doubts: Doubts) -> None:
     """Ask which experiment is meant if the export holds several, whose variants must not be added together."""
     for name in filter(headings.says_experiment, rows.others(choices.columns)):
         if values := rows.once(("experiments", name), partial(_experiments_in, rows, choices, name)):
-            every = f"{name}=*|" if "" in rows.labels(name).distinct else f"{name}<>"  # blanks too
             doubts.ask(
                 f"{rows.called(name)} holds {listed(values)}. If these are different experiments or metrics, "
                 "choose one: "
                 f"{choices.spell('where', f'{name}={show(values[0])}')}. "
-                f"To keep them all, {choices.spell('where', every)}.",
+                f"To keep them all, {choices.spell('where', conditions.met_by_all(rows, name))}.",
                 about_users=True,
             )
 

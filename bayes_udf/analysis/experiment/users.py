@@ -20,6 +20,7 @@ from bayes_udf.core.times import Times
 
 NOBODY = -1  # in place of a variant or a user
 NEARLY_ALL = 0.9  # the share of users of whom something must hold for it to be taken as the rule
+_MANY_UNITS = 500
 _RUN = 1 << 16  # rows taken at a time, which spares a long log an array of all their numbers
 
 
@@ -68,6 +69,11 @@ class Users:
         if not self.columns or any(map(headings.person_rank, self.columns)):
             return "users"
         return "sessions" if any(map(headings.says_session, self.columns)) else "units"
+
+    @property
+    def are_clusters(self) -> bool:
+        """Return whether they are stores or the like. Very many are likely to be people, under an unknown heading."""
+        return self.noun == "units" and len(self) < _MANY_UNITS
 
     @cached_property
     def own_rows(self) -> Mask | None:

@@ -18,6 +18,7 @@ from bayes_udf.core.errors import NUM, VALUE, BayesError
 from bayes_udf.core.numerics.arrays import Floats, Mask
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,4}(?:\.[0-9]+)?")  # and no date
+_OPERATOR = re.compile(r" [-+] ")
 _KEEP_ONES = How.AS_FOUND, How.ANY, How.FIRST, How.LAST, How.MAX  # by which ones and zeros stay so
 _GLANCE = 64  # values that are tried first, since a column of amounts usually shows itself at once
 
@@ -77,7 +78,12 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
         elif absent.any() and choice.expected is Expected.ANYTHING and not choices.sizes:
             unmeasured = _is_a_follow_up(users, term.column, absent) or are_scores(term.column, found.values)
             blank = number == 0 if unmeasured else blank
-    if how is How.SUM and (keys := joins.shared_ids(users.rows, term.column, users.columns)):
+    is_worked_out = bool(_OPERATOR.search(term.column))  # each table then has its own part of it
+    if (
+        how is How.SUM
+        and not is_worked_out
+        and (keys := joins.shared_ids(users.rows, term.column, users.columns))
+    ):
         raise BayesError(
             f"{users.rows.called(term.column)} is in two tables that share {users.rows.called(keys[0])}, so it would "
             "be added up twice. Leave one table out, or rename its column.",
@@ -162,7 +168,7 @@ def _count_of(layout: Layout, term: Term, meets: Mask, is_ratio: bool) -> Values
     total = users.total(owners)
     if term.how is How.COUNT:
         return Values(total, How.COUNT)
-    if term.how is How.MEAN or (users.noun == "units" and not is_ratio and np.mean(total > 1) >= NEARLY_ALL):
+    if term.how is How.MEAN or (users.are_clusters and not is_ratio and np.mean(total > 1) >= NEARLY_ALL):
         return Values(total, How.MEAN, rows=users.total(users.among(users.rows.having(term.column))[1]))
     return Values(np.minimum(total, 1), How.ANY, is_binary=True)
 

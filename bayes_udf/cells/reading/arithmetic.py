@@ -22,7 +22,7 @@ def with_arithmetic(tables: list[RawTable], request: Request) -> list[RawTable]:
     def is_heading(name: str) -> bool:
         return any(table.find(name) for table in tables)
 
-    texts = *(row.metric for row in request.metrics), *request.where
+    texts = *(text for row in request.metrics for text in (row.metric, row.before) if text), *request.where
     for name in sorted({name for text in texts for name in metric_text.columns_in(text)}):
         products = metric_text.products_in(name)
         factors = [factor for _, own in products for factor in own]
@@ -30,14 +30,23 @@ def with_arithmetic(tables: list[RawTable], request: Request) -> list[RawTable]:
             continue
         if len(products) == 1:  # a price that is looked up is multiplied, so it cannot be counted twice
             tables = [with_listed(table, factors, tables) for table in tables]
+        parts = [[one for one in products if all(map(table.find, one[1]))] for table in tables]
+        if products in parts:
+            parts = [own if own == products else [] for own in parts]
+        else:  # a user's sum is the same if each table gives its own part, as orders and refunds do
+            is_summed = all(_is_summed(name, text) for text in texts)
+            is_whole = all(any(one in own for own in parts) for one in products)
+            require(is_summed and is_whole, f"The columns in {called(name)} must be in one table.", VALUE)
         tables = [
-            table.with_columns({name: _worked_out(table, products)})
-            if all(map(table.find, factors))
-            else table
-            for table in tables
+            table.with_columns({name: _worked_out(table, own)}) if own else table
+            for table, own in zip(tables, parts, strict=True)
         ]
-        require(is_heading(name), f"The columns in {called(name)} must be in one table.", VALUE)
     return tables
+
+
+def _is_summed(name: str, text: str) -> bool:
+    """Return whether a metric or a condition uses that expression only as a sum, if at all."""
+    return name not in text or bool({name, f"sum({name})"}.intersection(text.strip().split(" / ")))
 
 
 def _worked_out(table: RawTable, products: metric_text.Products) -> ReadColumn:

@@ -19,9 +19,24 @@ ANSWERS = (
     Switch.WORDS
     | dict.fromkeys(("y", "t", "wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui", "sí", "si"), True)
     | dict.fromkeys(("n", "f", "falsch", "faux", "falso", "onwaar", "nein", "nee", "non"), False)
-    | dict.fromkeys(("sim", "tak", "evet", "да", "истина", "是", "はい", "s", "예", "네"), True)
+    | dict.fromkeys(("sim", "tak", "evet", "да", "истина", "是", "はい", "有", "あり", "s", "예", "네"), True)
     | dict.fromkeys(
-        ("não", "nao", "nie", "hayır", "нет", "ложь", "否", "いいえ", "hayir", "아니오", "아니요"), False
+        (
+            "não",
+            "nao",
+            "nie",
+            "hayır",
+            "нет",
+            "ложь",
+            "否",
+            "いいえ",
+            "無",
+            "なし",
+            "hayir",
+            "아니오",
+            "아니요",
+        ),
+        False,
     )
 )
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from bayes_udf.core.errors import NA, VALUE, BayesError, Question, require
 _GARBLED = re.compile(
     r"[\u0080-\u00a2\u00a4-\u00af\u00b6-\u00b8\u00bb-\u00beýðþ\uff61-\uff9f]"
 )  # as no heading is
+_OUTER_COLUMNS = 3  # of a pivot table, whose labels may stand once
 _MOST_SHOWN = 60  # headings in a reason
 _FOOTER = 3  # filled rows at the end, among which a table of users may have a total
 _MOST_SEARCHED = 5_000  # rows of counts, in all of whose columns totals are looked for
@@ -183,16 +185,33 @@ def _sheet(table: RawTable, choices: Choices) -> ExportRange:
 
 
 def _with_labels_repeated(table: RawTable) -> RawTable:
-    """Fill in the first column of a pivot table, whose labels stand once above their rows and then in a subtotal."""
-    labels = listed(table.columns[0](None))
-    keys = set(map(heading_key, labels))
-    if "" not in keys or not any(f"{name} total" in keys for name in keys):
-        return table
-    filled = [
-        above if f"{heading_key(above)} total" in keys else own
-        for own, above in zip(labels, accumulate(labels, or_the_last), strict=True)
-    ]
-    return replace(table, columns=[partial(picked, filled), *table.columns[1:]])
+    """Fill in the first columns of a pivot table, whose labels stand once above their rows."""
+    columns = list(table.columns)
+    for place, column in enumerate(table.columns[:_OUTER_COLUMNS]):
+        labels = listed(column(None))
+        filled = _repeated(labels, by_subtotals=place == 0)
+        if filled == labels:
+            break
+        columns[place] = partial(picked, filled)
+    return replace(table, columns=columns)
+
+
+def _repeated(labels: list[Any], by_subtotals: bool) -> list[Any]:
+    """Return each label on the blank rows under it, if it has a subtotal, or if every label has equally many."""
+    keys, above = list(map(heading_key, labels)), list(accumulate(labels, or_the_last))
+    known = set(keys)
+    if by_subtotals and any(f"{name} total" in known for name in known):
+        return [
+            one if f"{heading_key(one)} total" in known else own
+            for own, one in zip(labels, above, strict=True)
+        ]
+    keys = keys[: keys.index("grand total")] if "grand total" in known else keys
+    starts = [row for row, name in enumerate(keys) if name]
+    size = starts[1] if len(starts) > 1 and isinstance(labels[0], str) else 0
+    end = size * len(starts)
+    if size > 1 and starts == list(range(0, end, size)) and end <= len(keys):
+        return [*above[:end], *labels[end:]]
+    return labels
 
 
 def _more_headings(table: RawTable) -> int:

@@ -22,7 +22,9 @@ def with_lookups(tables: list[RawTable], choices: Choices) -> list[RawTable]:
     """Return the tables with the columns that they look up, and without those that are only lists to look up in."""
     if all(table.find(choices.variant) for table in tables):
         return tables
-    tables = _with_variants_named(tables, choices.variant)
+    tables = _with_variants_named(
+        [_with_id_named(table, tables, choices) for table in tables], choices.variant
+    )
     links = _Links(tables, choices)
     for are_lists in (False, True):  # a table that can reach its users is no list
         before: list[RawTable] = []
@@ -44,9 +46,20 @@ def with_listed(table: RawTable, names: list[str], tables: list[RawTable]) -> Ra
     lacking = list(filterfalse(table.find, names))
     for other in tables if 0 < len(lacking) < len(names) else ():
         if all(map(other.find, lacking)) and not any(map(headings.person_rank, _keys(other))):
-            for key in _keys(table):
+            for key in (*_keys(table), *filter(headings.says_currency, table.headings)):
                 if len(other.find(key)) == 1 and _is_unique(other, key):
                     return _looked_up(table, key, [other], lacking)
+    return table
+
+
+def _with_id_named(table: RawTable, tables: list[RawTable], choices: Choices) -> RawTable:
+    """Give a table's bare id the heading by which the others know it, as order_id is that of orders.csv."""
+    own = headings.letters(table.name).removesuffix("s")
+    if len(table.find("id")) != 1 or "id" in map(headings.heading_key, choices.columns):
+        return table
+    for key in (key for other in tables for key in _keys(other) if not table.find(key)):
+        if (thing := headings.things_named(key)) and own.endswith(thing):
+            return table.with_columns({key: table.column("id")}, ["id"])
     return table
 
 

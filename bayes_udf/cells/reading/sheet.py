@@ -42,6 +42,7 @@ KINDS = {
     Holds.TRIALS: RowNumber(COUNTABLE, WHOLE, count=True),
 }
 _SAMPLE = 400  # rows, evenly spread, from which a column that was not chosen is known for dates
+_MOST_FOOTNOTES = 8
 _DATED_SHARE = 0.9  # of those rows that must hold a date
 
 
@@ -145,12 +146,19 @@ class ExportRange:
             blank[(blank >= first) & (blank < kept.size - kept[::-1].argmax())] if blank.size else blank
         )
         self.passed_over = among_data.size - self._rows_where(self.headings, _is_blank, among_data).size
+        if among_data.size:
+            kept[self._footnotes(among_data, evidence)] = False
         names = *labels[:1], *numbers, *labels, *evidence  # the first has the fewest different cells
         titles = {name: self.cells(name)[first - 1] if first else name for name in names}
         if len(titles) > 1 and all(isinstance(title, str) for title in titles.values()):
             keys = {name: headings.heading_key(title) for name, title in titles.items()}
             kept[self._rows_where(list(keys), lambda name, cell: _is_text(cell, keys[name]))] = False
-        adding_up = [name for name in numbers if not headings.says_average(name)] or numbers
+        own_name = headings.heading_key(self.raw.name)  # which stands for a column of ones
+        adding_up = [
+            name
+            for name in numbers
+            if not headings.says_average(name) and headings.heading_key(name) != own_name
+        ] or numbers
         values = [self.all_numbers(name, numbers[name])[0].values for name in adding_up]
         for name in labels:
             cells = self.cells(name)
@@ -162,6 +170,13 @@ class ExportRange:
         if last is not None and values and is_blank(_cell(self.cells(evidence[0]), last)):
             kept[last] = not totals.ends_in_total(values, np.flatnonzero(kept))
         self.rows = None if kept.all() else np.flatnonzero(kept)
+
+    def _footnotes(self, blank: Indices, evidence: Sequence[str]) -> Indices:
+        """Return the few rows under the last of those blank ones, if they have only a note in the first column."""
+        under = np.arange(blank[-1] + 1, min(blank[-1] + 2 + _MOST_FOOTNOTES, self.raw.size))
+        others = [name for name in evidence if self.raw.find(name) != [0]]
+        are_notes = others and under.size == self._rows_where(others, _is_blank, under).size
+        return under if are_notes and under.size <= _MOST_FOOTNOTES else under[:0]
 
     def _rows_where(
         self, names: Sequence[str], holds: Callable[[str, Any], bool], rows: Indices | None = None

@@ -216,8 +216,11 @@ def method_notes(test: Test, index: int) -> list[str]:
     measured, choice, users = test.metrics[index], test.choices.metrics[index], test.layout.users
     metric, called = measured.metric, users.rows.called
     unit = _unit(test)
+    clustered = (
+        f"each {called(users.columns[0])} as the unit" if unit == "unit" else f"the {unit} as the unit"
+    )
     if isinstance(metric, Percentile):
-        what = f"The {_ordinal(metric.probability)} percentile of the rows, with the user as the unit"
+        what = f"The {_ordinal(metric.probability)} percentile of the rows, with {clustered}"
     elif isinstance(metric, Summarised):
         what = (
             "A mean, from its SD and its number of users"
@@ -226,9 +229,13 @@ def method_notes(test: Test, index: int) -> list[str]:
         )
     elif isinstance(metric, Ratio):
         is_mean = How.MEAN in (choice.term.how, measured.how)
-        what = f"A {'mean of the rows' if is_mean else 'ratio of sums'}, with the {unit} as the unit"
+        what = f"A {'mean of the rows' if is_mean else 'ratio of sums'}, with {clustered}"
     elif metric.kind is MetricKind.RATE:
-        what = "The share of users who had any" if measured.how is How.ANY and not choice.per else "A rate"
+        what = (
+            f"The share of {unit}s {'who' if unit == 'user' else 'that'} had any"
+            if measured.how is How.ANY and not choice.per
+            else "A rate"
+        )
     else:
         what = f"{'A count' if measured.how is How.COUNT else 'An amount'} for each {unit}"
     notes = [f"{what}; {'lower' if choice.lower_is_better else 'higher'} is better."]
@@ -274,13 +281,9 @@ def outlier_caution(test: Test, index: int) -> str:
 
 def _unit(test: Test) -> str:
     layout = test.layout
-    return (
-        "day"
-        if layout.are_daily_totals
-        else "user"
-        if layout.users.columns or not test.choices.trials
-        else "row"
-    )
+    if layout.are_daily_totals:
+        return "day"
+    return layout.users.noun[:-1] if layout.users.columns or not test.choices.trials else "row"
 
 
 def _ordinal(probability: float) -> str:

@@ -1,0 +1,40 @@
+"""Bots and other currencies, which a column that nobody chose gives away."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.report.exports import exact_test
+
+PEOPLE = exact_test(2000, 0.1, 0.1)
+BOTS = pd.DataFrame({"user_id": [f"b{i}" for i in range(80)], "variant": "new", "bought": 1})
+
+
+@pytest.mark.parametrize(
+    ("column", "person", "bot", "answer"),
+    [("is_bot", 0, 1, "is_bot<>1"), ("User Agent", "Mozilla/5.0", "Googlebot/2.1", "User Agent<>*bot*")],
+)
+def test_bots_are_asked_about_if_they_decide(command, column, person, bot, answer):
+    people, bots = PEOPLE.assign(**{column: person}), BOTS.assign(**{column: bot})
+    export = pd.concat([people, bots])
+    assert f'--where "{answer}"' in command(export, "--goal bought").refusal
+    assert command(export, f"--goal bought --where '{answer}'").means == [0.1, 0.1]
+    assert command(export, f"--goal bought --where '{column}<>'").decision == "Ship"
+    assert (
+        "without them the decision is the same"
+        in command(pd.concat([people, bots[:2]]), "--goal bought").notes
+    )
+
+
+def test_amounts_that_differ_greatly_by_their_currency_are_asked_about_and_can_be_converted(command):
+    dollars = np.random.default_rng(0).lognormal(3, 0.5, 4000).round(2) * PEOPLE.bought
+    export = PEOPLE.assign(currency=np.resize(["USD", "EUR", "JPY"], 4000), revenue=dollars)
+    expected = export.groupby("variant").revenue.mean().tolist()
+    assert command(export, "--goal revenue").means == expected
+    rates = pd.DataFrame({"currency": ["USD", "EUR", "JPY"], "rate": [1, 1.25, 1 / 128]})
+    local = export.assign(revenue=dollars / export.currency.map(rates.set_index("currency").rate))
+    assert "several currencies" in command(local, "--goal revenue").refusal
+    assert (
+        command({"a.csv": local, "rates.csv": rates}, "--variant variant --goal 'revenue * rate'").means
+        == expected
+    )
