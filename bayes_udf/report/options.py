@@ -63,7 +63,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         add(option, metavar=("METRIC", value), nargs=2, **many, help=text)
 
     add = parser.add_argument_group("the test").add_argument
-    add("--control", metavar="NAME", help="default: the variant called control, baseline, A or the like")
+    add(
+        "--control",
+        metavar="NAME",
+        help="or A1|A2 to pool two (default: the variant called control, A or the like)",
+    )
     add("--shares", metavar="90/10", help="the planned split, the control first, or any (default: equal)")
     add("--users", metavar="5000/5100", help="each variant's users, if only those who bought have rows")
     add("--cumulative", choices=("yes", "no"), help="whether counts are running totals, if the command asks")
