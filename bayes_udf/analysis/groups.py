@@ -17,6 +17,7 @@ _CONTROL_WORDS = (
     | {"sham", "tau", "usualcare", "standardcare", "standardofcare"},
     {"none"},
 )
+_USUAL = _CONTROL_WORDS[1] - {"off"}  # which may also stand among other words; "10% off" is a discount
 _FILLERS = {"variant", "variante", "variation", "var", "v", "group", "gruppe", "groupe", "grupo", "arm"}
 _FILLERS |= {"version", "cell", "bucket", "page", "design", "experience", "the"}
 _TREATED = {"new", "experiment", "experimental", "test", "treatment", "variant", "variation"}
@@ -35,9 +36,7 @@ _MOST_INITIALS = 6  # among more groups, O and P only carry on the alphabet
 _LEAST_OPAQUE = 10**8  # from which a number is a platform's id, and says nothing of the variants' order
 # As in "No e-mail", which may also be the idea under test.
 _UNTREATED = {"no", "without", "manual", "standard", "classic", "regular", "normal", "generic", "traditional"}
-_UNTREATED |= {"champion", "oude", "alt", "alte", "antiguo", "antigo", "ancien", "старый"} | _CONTROL_WORDS[
-    1
-] - {"off"}
+_UNTREATED |= {"champion", "oude", "alt", "alte", "antiguo", "antigo", "ancien", "старый"} | _USUAL
 
 
 class WhichControl(Question):
@@ -104,7 +103,8 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
         marked = [[*_words(name)[:1], *_BRACKETED.findall(key(name))] for name in names]
         # So is "Original Page" beside "Treatment A", but "Original Recipe" beside "Spicy" is only likely to be.
         has_treated = any(_TREATED.intersection(_WORD.findall(key(name))[:1]) for name in names)
-        starts = _CONTROL_WORDS[0] | {"baseline"} | (_CONTROL_WORDS[1] - {"off"} if has_treated else set())
+        starts = _CONTROL_WORDS[0] | (_USUAL if has_treated else set())
+        starts |= set() if any("+" in key(name) for name in names) else {"baseline"}  # unlike "Baseline + ad"
         ranks = [len(_CONTROL_WORDS) if starts.isdisjoint(words) else 0 for words in marked]
     best = min(ranks)
     if ranks.count(best) == 1:
@@ -137,7 +137,7 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
         initials = ["".join(_words(text)[:1]) for text in texts]
         if sorted(initials) == letters:
             return initials.index("a")
-    likeliest = next(filter(_may_be_control, names), names[0])
+    likeliest = min(filter(_may_be_control, names), key=lambda name: "+" in key(name), default=names[0])
     answer = spell("control", show(likeliest)[:_LONGEST])
     raise WhichControl(
         f"Which group is the control? The groups are {listed}. If it is {show(likeliest)[:_LONGEST]}, {answer}.",

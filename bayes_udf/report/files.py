@@ -20,6 +20,7 @@ import pyarrow as pa
 from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.arrow_input import MANY_ROWS
 from bayes_udf.cells import CellError
+from bayes_udf.cells.reading.metric_text import columns_in
 from bayes_udf.cells.reading.number_columns import Marks
 from bayes_udf.cells.reading.raw_tables import HEADINGS_WITHIN, named_headings, table_of
 from bayes_udf.cells.reading.sheet import RawTable
@@ -210,7 +211,9 @@ def _sheets_needed(found: list[set[str]], is_by_sheet: bool) -> list[int]:
         alike = [place for place, own in enumerate(found) if own & lacking == most]
         if len(alike) > 1 and not is_by_sheet:
             return []
-        places, lacking = places + alike, lacking - most
+        places += alike
+        # A sheet of workings may have a heading such as revenue / sessions, whose parts have just been found.
+        lacking = {name for name in lacking - most if most.isdisjoint(columns_in(name))}
     return sorted(places)
 
 

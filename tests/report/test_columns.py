@@ -194,3 +194,13 @@ def test_what_only_python_takes_for_a_number_is_none(text):
 def test_the_words_of_each_kind_of_heading_are_known(says, names):
     assert [name for name in names.split() if not says(name)] == []
     assert not any(map(says, ("paint", "minutes", "country")))
+
+
+def test_only_a_mishap_itself_is_plainly_bad():
+    bad = {
+        "app_crashes": True,
+        "status returned": True,
+        "hours_between_crashes": False,
+        "days since refund": False,
+    }
+    assert {name: headings.is_plainly_bad(name) for name in bad} == bad

@@ -176,6 +176,14 @@ def test_dates_written_another_way_are_read_among_iso_dates(other):
     assert read_times(texts).values.tolist() == list(map(serial, dates))
 
 
+@pytest.mark.parametrize("last", ["%m/%d/%Y", "%d/%m/%Y"])
+@pytest.mark.parametrize("days", [4, 20])
+def test_dates_may_be_written_in_four_ways_at_once(last, days):
+    dates = [datetime(2026, 3, 4) + timedelta(day) for day in range(days)]
+    texts = [date.strftime(("%Y-%m-%d", last, "%d-%b-%Y", "%Y/%m/%d")[i % 4]) for i, date in enumerate(dates)]
+    assert read_times(texts).values.tolist() == list(map(serial, dates))
+
+
 def test_dates_that_a_spreadsheet_half_converted_are_not_read():
     """It took 11/3/2026 for the third of November."""
     assert read_times(["2026-11-03", "2026-12-03", "13/3/2026", "14/3/2026"]) is None

@@ -1,4 +1,6 @@
-"""Bots and other currencies, which a column that nobody chose gives away."""
+"""Bots, codes among amounts, and other currencies."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -38,3 +40,19 @@ def test_amounts_that_differ_greatly_by_their_currency_are_asked_about_and_can_b
         command({"a.csv": local, "rates.csv": rates}, "--variant variant --goal 'revenue * rate'").means
         == expected
     )
+    converted = export.assign(revenue_eur=local.revenue)
+    assert command(converted, "--goal revenue_eur").means == local.groupby("variant").revenue.mean().tolist()
+
+
+@pytest.mark.parametrize("size", [2000, 60_000])
+@pytest.mark.parametrize("has_blanks", [False, True])
+def test_nines_far_above_the_other_amounts_are_asked_about_if_they_decide(command, size, has_blanks):
+    export = exact_test(size, 0.1, 0.14).reset_index(drop=True)
+    timed_out = (export.variant == "new") & (export.index % 25 == 0)
+    export["latency"] = np.where(timed_out, 9999, np.random.default_rng(0).uniform(100, 400, 2 * size))
+    export.loc[export.index[1::500] if has_blanks else [], "latency"] = np.nan
+    options = "--goal bought --guardrail latency"
+    code, real = re.findall(r'--where ".*?"', command(export, options).refusal)
+    assert sum(command(export, f"{options} {code}").counts) == (export.latency != 9999).sum()
+    kept = command(export, f"{options} {real}")
+    assert (kept.decision, kept.counts) == ("Keep control", [size, size])

@@ -114,6 +114,10 @@ def test_a_return_belongs_to_the_test_only_if_its_order_does(command):
     own = returns[returns.order_id >= 200]
     expected = (own.groupby(own.order_id % 2).refund.sum() / 100).tolist()
     assert command({"a.csv": users, "b.csv": orders, "c.csv": returns}, options).means == expected
+    payments = returns.rename(columns={"return_date": "paid_at", "refund": "amount"})
+    expected = (payments.groupby(payments.order_id % 2).amount.sum() / 100).tolist()
+    tables = {"a.csv": users, "b.csv": orders, "c.csv": payments}
+    assert command(tables, "--variant variant --goal amount --day assigned --day paid_at").means == expected
 
 
 @pytest.mark.parametrize(
@@ -144,3 +148,21 @@ def test_the_sheets_that_have_the_columns_are_joined_unasked(command, tmp_path):
             table.to_excel(book, sheet_name=name, index=False)
     expected = (LOG.groupby("variant").spend.sum() / 300).tolist()
     assert command({"test.xlsx": None}, "--variant variant --goal spend").means == expected
+
+
+def test_a_sheet_of_workings_is_not_read_for_a_ratio_whose_parts_the_data_have(command, tmp_path):
+    with pd.ExcelWriter(tmp_path / "test.xlsx") as book:
+        LOG.to_excel(book, sheet_name="Data", index=False)
+        pd.DataFrame({"variant": ["Control", "New"], "spend / bought": [1, 2]}).to_excel(
+            book, sheet_name="Sums"
+        )
+    sums = LOG.groupby("variant")[["spend", "bought"]].sum()
+    printed = command({"test.xlsx": None}, "--variant variant --goal 'spend / bought'")
+    assert printed.means == (sums.spend / sums.bought).tolist()
+
+
+def test_the_bare_id_of_a_file_called_experiment_is_the_users(command):
+    users = LOG.drop_duplicates("user_id")[["user_id", "variant"]].rename(columns={"user_id": "id"})
+    orders = LOG[LOG.bought == 1][["user_id", "spend"]].assign(experiment_id="e7")
+    printed = command({"experiment.csv": users, "orders.csv": orders}, "--variant variant --goal spend")
+    assert printed.means == (LOG.groupby("variant").spend.sum() / 300).tolist()

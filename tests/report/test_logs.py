@@ -214,3 +214,17 @@ def test_a_schools_scores_are_averaged_unasked_though_their_sum_would_decide_oth
     export = pd.DataFrame({"school": school, "variant": np.where(school % 2, "B", "A")})
     export["score"] = np.random.default_rng(1).normal(50, 10, school.size).round()
     assert per_row(export, "score") == command(export, "--goal score --user school").means
+
+
+def test_no_days_are_forecast_once_hardly_any_users_enter(tmp_path, capsys):
+    export = exact_test(2000, 0.1, 0.115)
+    export["date"] = np.datetime64("2026-03-02") + np.where(np.arange(4000) % 50, np.arange(4000) % 3, 13)
+    export.to_csv(tmp_path / "a.csv", index=False)
+    main(["report", str(tmp_path / "a.csv"), "--goal", "bought", "--day", "date"])
+    assert capsys.readouterr().out.splitlines()[0].endswith("more users.")
+
+
+def test_a_mean_of_rows_says_how_many_there_are(command):
+    log = log_of_visits(3).drop(columns="date")
+    control, new = log.groupby("variant").size()
+    assert f"divided by {control:,} and {new:,}." in command(log, "--goal mean(bought)").notes

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.report.exports import exact_test
+
 DRAW = np.random.default_rng(5)
 USERS = pd.DataFrame({"user_id": [f"u{i}" for i in range(120)], "variant": ["A", "B"] * 60})
 DIARY = USERS.loc[USERS.index.repeat(DRAW.integers(1, 8, 120))]
@@ -161,13 +163,16 @@ def test_a_variant_with_only_zeros_is_told_what_can_be_compared(command):
     assert '"revenue>0"' in command(export, "--goal revenue").refusal
 
 
-def test_nines_far_above_all_the_amounts_are_blanks(command):
-    export = USERS.assign(revenue=np.where(np.arange(120) % 40, DRAW.uniform(0, 90, 120).round(), 99_999))
-    assert command(export, "--goal revenue").means == means(export[export.revenue < 100], "revenue")
-
-
 def test_a_condition_on_yes_takes_all_its_spellings_and_a_blank_beside_ticks_is_no(command):
     export = USERS.assign(x=np.resize(["Sim", "S", "não", "1", "N"], 120))
     assert command(export, "--goal x=Sim").means == [0.6, 0.6]
     ticked = USERS.assign(x=np.where(np.arange(120) < np.where(USERS.variant == "A", 24, 96), "Y", ""))
     assert command(ticked, "--goal x").means == [0.2, 0.8]
+
+
+def test_revenue_that_is_blank_for_most_is_not_asked_about_but_the_worth_of_an_order_is(command):
+    export = exact_test(4000, 0.1, 0.15)
+    amounts = DRAW.uniform(80, 100, 8000) * np.where(export.variant == "new", 0.9, 1) * export.bought
+    export = export.assign(revenue=amounts.replace(0, np.nan), order_value=amounts.replace(0, np.nan))
+    assert command(export, "--goal revenue").means == amounts.groupby(export.variant).mean().tolist()
+    assert "--blanks" in command(export, "--goal order_value").refusal

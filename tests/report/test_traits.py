@@ -74,3 +74,15 @@ def test_the_halves_of_a_moving_lift_are_compared_within_the_trait_too(command):
         float, re.search(r"moving: (\S+)% in the earlier half.*?and (\S+)%", reason).groups()
     )
     assert (earlier, later) == pytest.approx((100 * weighted_lift(early), 100 * weighted_lift(late)), abs=4)
+
+
+def test_a_trait_that_the_variant_could_change_is_asked_about_if_it_decides(command):
+    export = by_country(1, lift=0.2).drop(columns="date")
+    plain, renamed = export.groupby("variant").bought.mean(), export.rename(columns={"country": "platform"})
+    asked = command(renamed, "--goal bought").refusal
+    assert "--shares any and give --segment platform" in asked and '--where "platform<>"' in asked
+    lifts = [
+        float(command(renamed, f"--goal bought {answer}").part("Metric")[0]["Lift alone"])
+        for answer in ("--shares any --segment platform", "--where platform<>")
+    ]
+    assert lifts == pytest.approx([weighted_lift(export), plain["new"] / plain["control"] - 1], abs=0.01)

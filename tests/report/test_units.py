@@ -50,3 +50,35 @@ def test_equal_instalments_in_a_table_of_payments_are_added_up(command):
         {"a.csv": accounts, "b.csv": payments.drop(columns="variant")}, "--variant variant --goal paid"
     )
     assert printed.means == (payments.groupby("variant").paid.sum() / 300).tolist()
+
+
+def test_a_condition_that_most_accounts_meet_is_asked_about_if_its_readings_differ(command):
+    accounts = pd.DataFrame({"account": range(400), "variant": np.repeat(["A", "B"], 200)})
+    adopted = accounts[np.arange(400) % 200 >= np.repeat([25, 4], 200)].assign(event="export")
+    views = accounts.loc[accounts.index.repeat(np.repeat([5, 12], 200))].assign(event="view")
+    log = pd.concat([adopted, adopted, views])
+    assert "max(event=export)" in command(log, "--goal event=export --user account").refusal
+    assert command(log, "--goal max(event=export) --user account").means == [175 / 200, 196 / 200]
+
+
+def test_a_price_that_is_paid_each_month_is_added_up_beside_those_who_pay_nothing(command):
+    users = pd.DataFrame({"user_id": range(300), "variant": ["A", "B"] * 150, "amount": [0, 0, 9.99] * 100})
+    months = users.loc[users.index.repeat(np.resize([2, 3], 300))]
+    assert command(months, "--goal amount").means == (months.groupby("variant").amount.sum() / 150).tolist()
+
+
+def test_a_users_total_on_each_of_their_sessions_is_counted_once(command):
+    users = pd.DataFrame({"user_id": range(300), "variant": ["A", "B"] * 150})
+    users["revenue"] = DRAW.uniform(5, 90, 300).round(2)
+    sessions = users.loc[users.index.repeat(np.resize([2, 2, 3, 3], 300)), ["user_id", "revenue"]]
+    printed = command(
+        {"a.csv": users[["user_id", "variant"]], "b.csv": sessions}, "--variant variant --goal revenue"
+    )
+    assert printed.means == users.groupby("variant").revenue.mean().tolist()
+
+
+def test_order_numbers_that_start_again_in_each_store_are_not_taken_for_ids(command):
+    sales = STORES.loc[STORES.index.repeat(DRAW.integers(40, 90, 24)), ["store", "variant"]]
+    sales["order_no"] = sales.groupby("store").cumcount() % 12
+    expected = (sales.groupby("variant").size() / 12).tolist()
+    assert command(sales, "--goal count(order_no) --user store").means == expected

@@ -68,3 +68,37 @@ def test_several_controls_are_pooled_whether_they_had_a_share_each_or_one_betwee
 def test_two_controls_alone_are_compared_with_each_other(command):
     export = labelled(["control_1", "control_2"], ["control_1", "control_2"])
     assert command(export, "--goal bought --control control_1").counts == [2000, 2000]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["baseline", "parental_control_1", "parental_control_2"],
+        ["control", "control_v2", "new"],
+        ["control", "D-1", "D1"],
+    ],
+)
+def test_variants_with_like_names_and_equal_shares_stay_apart(command, names):
+    export = TEST[:3900].assign(variant=np.resize(names, 3900))
+    assert command(export, "--goal bought").counts == [1300] * 3
+
+
+@pytest.mark.parametrize(
+    ("where", "counts"),
+    [
+        ("variant=control|treatment", [2000, 2000]),
+        ("variant<>ctrl", [1900, 2000]),
+        ("bought<2", [2000, 2000]),
+    ],
+)
+def test_a_condition_keeps_a_variants_spellings_together_unless_it_tells_them_apart(command, where, counts):
+    export = TEST.sort_values("variant").assign(
+        variant=["ctrl"] * 100 + ["control"] * 1900 + ["treatment"] * 2000
+    )
+    assert command(export, f"--goal bought --where {where}").counts == counts
+
+
+def test_controls_are_pooled_only_if_the_conditions_leave_several(command):
+    export = TEST[:3900].assign(variant=np.resize(["control_1", "control_2", "new"], 3900))
+    assert command(export, "--goal bought --where bought<2").counts == [2600, 1300]
+    assert command(export, "--goal bought --where variant<>control_2").counts == [1300, 1300]

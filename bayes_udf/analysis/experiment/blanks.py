@@ -101,13 +101,14 @@ class Blanks:
 
 
 def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
-    """Return whether the blanks lie among ticks, where they are noes; or are a few among scores that are far from 0."""
+    """Return whether the blanks plainly are noes among ticks, the many who paid nothing, or a few among scores."""
     if len(columns) > 1:
         return False
     values = columns[0][~np.isnan(columns[0])]
     are_few = 1 - values.size / columns[0].size < _FEW_BLANKS
     are_high = are_few and values.min() > _FAR_FROM_ZERO * values.mean() and are_scores(heading, values)
-    return bool(are_high or (values == 1).all())
+    are_unpaid = 2 * values.size < columns[0].size and values.all() and headings.says_takings(heading)
+    return bool(are_high or are_unpaid or (values == 1).all())
 
 
 def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:

@@ -14,6 +14,10 @@ _FEW_USERS = 5_000  # whose rows are followed, within the first so many
 _ROWS_ENOUGH = 1_000_000
 _FEWEST_STEPS = 30
 _FEWEST_ZEROS = 10  # users with several rows, all of them 0
+_MOST = 0.75  # of the units
+_FEWEST_WITHOUT = (
+    5  # units with no such row; fewer could not show a difference even if all were in one variant
+)
 _ONE_WAY = 0.95  # the rises less the falls, as a share of both
 _COMPLETE = 0.75  # the share of users with every value, from which their number was fixed by the design
 
@@ -99,6 +103,28 @@ def _any_or_mean(
             choices.with_how(index, other),
         )
     return how
+
+
+def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, doubts: Doubts) -> bool:
+    """Return whether a condition means the share of the rows, given how many of each unit's meet it.
+
+    It may if most stores or agents have several. If hardly any has none, nothing else can be meant.
+    """
+    choice = choices.metrics[index]
+    if not users.are_clusters or choice.per or np.mean(met > 1) <= _MOST:
+        return False
+    if np.count_nonzero(met == 0) < _FEWEST_WITHOUT and np.mean(met > 1) >= NEARLY_ALL:
+        return True
+    unit, spell = users.rows.called(users.columns[0]), choices.spell
+    doubts.doubt_unless_secondary(
+        choice,
+        f"Most values of {unit} have several rows with {headings.called(choice.title)}. For the share of the rows, "
+        f"{spell('metric', f'mean({choice.title})')}. "
+        f"For the share that had any, {spell('metric', f'max({choice.title})')}.",
+        f"{headings.called(choice.title)} was taken as whether each {unit} had any such row",
+        choices.with_how(index, How.MEAN),
+    )
+    return False
 
 
 def _move_one_way(users: Users, found: Filled) -> bool:
@@ -212,12 +238,13 @@ def _sum_or_first(
 def _is_the_users_own(users: Users, choices: Choices, heading: str, found: Filled, repeated: Floats) -> bool:
     """Return whether the repeated amounts are likelier to be the users' totals than separate payments.
 
-    They are if others have 0 on all their several rows, or if there are too many different ones to be prices. But in
-    a table of its own, where many users repeat an amount, those are instalments.
+    They are if there are too many different ones to be prices, or if others have 0 on all their several rows. But
+    payments that many users repeat, in a table of their own, are instalments.
     """
-    if np.count_nonzero((found.number > 1) & (found.total == 0)) >= _FEWEST_ZEROS:
-        return True
     are_many = repeated.size > (1 - NEARLY_ALL) * np.count_nonzero(found.number)
-    if are_many and users.rows.having(choices.variant) is not None and not headings.says_total(heading):
+    if not headings.says_payment(heading):
+        if np.count_nonzero((found.number > 1) & (found.total == 0)) >= _FEWEST_ZEROS:
+            return True
+    elif are_many and users.rows.having(choices.variant) is not None:
         return False
     return np.unique(repeated).size > min(max(repeated.size / 10, 1), 20)

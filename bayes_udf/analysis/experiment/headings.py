@@ -41,8 +41,9 @@ _EXPERIMENT = re.compile(
 )
 _TRAIT = re.compile(
     r"(?:(?:user|customer|visitor|geo|traffic|utm|acquisition) )?"
-    r"(?:country|region|city|market|gender|sex|device|platform|os|operating system|browser|source|age (?:group|band)|"
-    r"new user|is new|returning|pa[ií]s|pays|land|страна|регион|город|платформа)(?: (?:type|category|code|name))?"
+    r"(?:(?P<fixed>country|region|city|market|gender|sex|age (?:group|band)|pa[ií]s|pays|land|страна|регион|город)|"
+    r"device|platform|os|operating system|browser|source|new user|is new|returning|платформа)"
+    r"(?: (?:type|category|code|name))?"
 )
 _BOTS = re.compile(r"(?:is )?(?:bot|robot|crawler)(?: flag)?|(?:http )?user ?agent")
 _CURRENCY = re.compile(r"(?:currency|ccy|moneda|moeda|währung|devise|валюта)(?: code)?")
@@ -59,7 +60,9 @@ _MONEY = re.compile(
     r"\b(?:revenue|rev|amount|spen[dt]|price|value|gmv|profit|income|cost|sales|turnover|earnings?|usd|eur|gbp|umsatz|"
     r"receita|ingresos|vendas|ventas|valor|montant|выручка)\b|[$€£]|金[额額]|売上"
 )
-_TOTAL = re.compile(r"\b(?:total|lifetime|ltv|clv|cumulative|mrr|arr)\b")
+_PAYMENT = re.compile(
+    r"(?!.*\b(?:total|lifetime|cumulative)\b).*\b(?:amount|amt|payment|paid|charged?|fee|install?ment)\b.*"
+)
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
 _MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail)")
@@ -128,7 +131,7 @@ _LOWER = re.compile(
     r"defect|fraud|chargeback|support (?:request|ticket|contact|call)|spam|uninstall|time ?out|opt(?:ed)? ?out|"
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
-    r"complication|fatal|toxic|absen|arrest|crime|overdue)"
+    r"status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
     r"|\b(?:pain|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
     r"aht|(?:resolution|handle|handling) (?:time|hours|minutes)|(?:time|days|seconds) to)\b"
 )
@@ -141,9 +144,10 @@ _HIGHER = re.compile(
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
 )
 _PLAINLY_BAD = re.compile(
-    r"(?:(?!\w+ed |to |until |before |good |saves? )\w+ ){0,3}"
+    r"(?:(?!\w+ed |to |until |before |between |since |per |good |saves? )\w+ ){0,3}"
     r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
-    r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time)"
+    r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time|"
+    r"status returned)"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
 )
 _NEGATED = re.compile(r"\b(?:no|not|non|without|free|never)\b")
@@ -204,8 +208,13 @@ def numbers_rows(heading: str) -> bool:
 
 
 def says_trait(heading: str) -> bool:
-    """Return whether it describes a user in a way that no variant could have changed."""
+    """Return whether it describes a user in a way by which traffic is often split."""
     return bool(_TRAIT.fullmatch(_words(heading)))
+
+
+def says_fixed_trait(heading: str) -> bool:
+    """Return whether no variant could have changed it, as one that promotes an app changes the platform."""
+    return bool((found := _TRAIT.fullmatch(_words(heading))) and found["fixed"])
 
 
 def says_bots(heading: str) -> bool:
@@ -258,8 +267,15 @@ def says_money(heading: str) -> bool:
     return bool(_MONEY.search(_words(heading)))
 
 
-def says_total(heading: str) -> bool:
-    return bool(_TOTAL.search(_words(heading)))
+def says_payment(heading: str) -> bool:
+    """Return whether it is one payment, and no total of several."""
+    return bool(_PAYMENT.fullmatch(_words(heading)))
+
+
+def says_takings(heading: str) -> bool:
+    """Return whether it is the money that a user brought in, and not the worth of an order."""
+    is_income = says_money(heading) and suggests_lower(heading) is False
+    return is_income and not (says_order(heading) or says_average(heading))
 
 
 def says_spending(heading: str) -> bool:

@@ -30,6 +30,7 @@ from bayes_udf.core.times import Times
 _MANY_TRIALS = 100  # in the median row, from which equally many rows in each variant are days and not users
 # The least by which a count of sessions varies more than one of users: that of a geometric number with a mean of 2.
 _DESIGN_EFFECT = 3
+_TRICKLE = 0.1  # of the users
 _CORRECTED = 0.02  # the share by which a running total may fall, as when bots or test orders are taken out
 
 
@@ -213,11 +214,11 @@ class Layout:
 
     @property
     def is_closed(self) -> bool:
-        """Return whether no user entered in the later half of the test, as after a mailing. Waiting then adds none."""
+        """Return whether hardly anyone entered in the later half of the test, as after a mailing. Waiting adds few."""
         run = None if self.days is None else self.days.run
         if self.users.are_clusters and self.users.entry is None:  # a list of stores, with no dates
             return True
-        return run is not None and bool(2 * run[self.sizes.any(axis=1)].max(initial=0) <= run[-1])
+        return run is not None and bool(self.sizes[2 * run > run[-1]].sum() <= _TRICKLE * self.sizes.sum())
 
     @cached_property
     @quiet

@@ -26,6 +26,7 @@ from bayes_udf.analysis.experiment.metrics import Rate
 from bayes_udf.analysis.experiment.questions import about_the_split, direction
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
 from bayes_udf.analysis.experiment.segments import Segments
+from bayes_udf.analysis.experiment.traits import doubt_changeable_traits
 from bayes_udf.analysis.experiment.variant_names import with_variants_merged
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict, decide
 from bayes_udf.analysis.groups import WhichControl
@@ -56,9 +57,7 @@ class Analysis:
         except BayesError:
             refuse(doubts.questions)  # an open question may well be the cause
             raise
-        doubt_earlier_rows(self.test.layout, self.test.choices, doubts)
-        foreign_rows.doubt_bots(self._rows, self.test.choices, doubts)
-        foreign_rows.ask_about_currencies(self.test.layout.users, self.test.choices, doubts)
+        _doubt_the_rows(self.test, doubts)
         if choices.user is None:
             _doubt_the_unit(self.test, doubts)
             if not self.test.layout.users.columns:
@@ -112,7 +111,14 @@ class Analysis:
         unnamed.ask_about_experiments(rows, choices, doubts)
         choices = unnamed.with_day(rows, choices, doubts)
         directed = tuple(direction(choices, index, doubts) for index in range(len(choices.metrics)))
-        reading = choices.user, choices.day, choices.where, choices.rows_are_users, place_mixed
+        reading = (
+            choices.user,
+            choices.day,
+            choices.where,
+            choices.rows_are_users,
+            choices.shares,
+            place_mixed,
+        )
         try:
             layout = rows.once(reading, lambda: layout_of(users_of(rows, choices, place_mixed), choices))
         except WhichControl as question:
@@ -161,6 +167,17 @@ def _outcome(test: Test, verdict: Verdict, with_advice: bool) -> Hashable:
     advises = with_advice and verdict.decision == Shipping.KEEP_TESTING and goal.figures.better > 0.5
     winner = None if verdict.winner is None else test.layout.users.names[verdict.winner]
     return verdict.decision, winner, *(bool(advises and one.alone.harm >= SURE) for one in guardrails)
+
+
+def _doubt_the_rows(test: Test, doubts: Doubts) -> None:
+    """Look for rows that should count differently, or not at all."""
+    layout, choices = test.layout, test.choices
+    doubt_earlier_rows(layout, choices, doubts)
+    if not (layout.uneven_trait or layout.cells.are_blocks):
+        doubt_changeable_traits(layout.users, choices, layout.entry_days, doubts)
+    foreign_rows.doubt_bots(layout.users.rows, choices, doubts)
+    foreign_rows.doubt_nines(layout.users, choices, doubts)
+    foreign_rows.ask_about_currencies(layout.users, choices, doubts)
 
 
 def _doubt_the_unit(test: Test, doubts: Doubts) -> None:

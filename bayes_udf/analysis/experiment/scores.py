@@ -14,8 +14,6 @@ _SKEWED = 0.5  # the skewness from which values look like amounts or counts
 # What surveys write for no answer.
 _LOW_CODES = -99, -999, -9999
 _HIGH_CODES = 99, 999, 9999
-_NINES = 9999, 99_999, 999_999, 9_999_999  # which stand for a blank among amounts too, if they are far apart
-_FAR_APART = 20  # times the largest of the others
 
 
 def are_scores(heading: str, values: Floats) -> bool:
@@ -41,15 +39,9 @@ def are_scores(heading: str, values: Floats) -> bool:
 
 def code_for_no_answer(column: Floats, heading: str) -> float | None:
     """Return a value such as -99 that stands for a blank, as it lies far outside the range of all the others."""
-    if column.size < FEWEST_SCORES:
+    if column.size < FEWEST_SCORES or (headings.tallies(heading) and not headings.says_duration(heading)):
         return None
     low, high = np.fmin.reduce(column), np.fmax.reduce(column)
-    if high in _NINES and np.count_nonzero(column == high) > 1:
-        others = column[column < high]
-        if np.unique(others).size >= FEWEST_SCORES and others.max() * _FAR_APART < high:
-            return float(high)
-    if headings.tallies(heading) and not headings.says_duration(heading):
-        return None
     if low in _LOW_CODES and not ((column > low) & (column < 0)).any():
         return float(low)
     is_apart = high in _HIGH_CODES and not ((column > _TOP_OF_A_SCALE) & (column < high)).any()

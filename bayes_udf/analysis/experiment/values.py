@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes_udf.analysis.experiment import headings, joins
 from bayes_udf.analysis.experiment.choices import ZERO, Choices, Expected, How, Role, Term
-from bayes_udf.analysis.experiment.combining import Filled, combining, mean_or_sum
+from bayes_udf.analysis.experiment.combining import Filled, combining, is_share_of_rows, mean_or_sum
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.order_lines import once_for_each_order
@@ -48,8 +48,8 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
     term: Term = getattr(choice, side)
     counted = choices.trials is not None
     if term.condition or (term.how is How.COUNT and not counted):
-        is_ratio = choice.per is not None
-        return _count_of(layout, term, _rows_that_meet(layout, choices, index, side, doubts), is_ratio)
+        meets = _rows_that_meet(layout, choices, index, side, doubts)
+        return _count_of(layout, choices, index, term, meets, doubts)
     if choice.expected is Expected.SUCCESSES:
         holds = Holds.SUCCESSES
     elif side == "per":
@@ -146,21 +146,24 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
 
 
 def _counted_rows(users: Users, column: str) -> Mask:
-    """Return the rows that count(COL) counts. An order counts once, as does an id that joins tables."""
+    """Return the rows that count(COL) counts. An order counts once, as does an id that joins tables.
+
+    Numbers that many users share, as when each till starts again at 1, name no one order.
+    """
     rows = users.rows
     filled, keys = rows.filled(column), joins.shared_ids(rows, column, users.columns)
     if not (headings.names_orders(column) or headings.heading_key(column) in map(headings.heading_key, keys)):
         return filled
     (own, owners), once = users.among(filled), np.zeros(rows.size, bool)
-    once[own[np.unique(rows.ids([column]).codes[own] * len(users) + owners, return_index=True)[1]]] = True
-    return once
+    pairs, firsts = np.unique(rows.ids([column]).codes[own] * len(users) + owners, return_index=True)
+    once[own[firsts]] = True
+    return once if np.unique(pairs // len(users)).size >= NEARLY_ALL * pairs.size else filled
 
 
-def _count_of(layout: Layout, term: Term, meets: Mask, is_ratio: bool) -> Values:
-    """Return whether each user has one of those rows, or the count of such rows or of their trials, or their share.
-
-    Nearly every store or agent has some such row, so for them only the share of the rows can be meant.
-    """
+def _count_of(
+    layout: Layout, choices: Choices, index: int, term: Term, meets: Mask, doubts: Doubts
+) -> Values:
+    """Return whether each user has one of those rows, or the count of such rows or of their trials, or their share."""
     users, trials = layout.users, layout.choices.trials
     rows, owners = users.among(meets)
     if trials is not None:
@@ -168,7 +171,9 @@ def _count_of(layout: Layout, term: Term, meets: Mask, is_ratio: bool) -> Values
     total = users.total(owners)
     if term.how is How.COUNT:
         return Values(total, How.COUNT)
-    if term.how is How.MEAN or (users.are_clusters and not is_ratio and np.mean(total > 1) >= NEARLY_ALL):
+    if term.how is How.MEAN or (
+        term.how is How.ANY and is_share_of_rows(users, choices, index, total, doubts)
+    ):
         return Values(total, How.MEAN, rows=users.total(users.among(users.rows.having(term.column))[1]))
     return Values(np.minimum(total, 1), How.ANY, is_binary=True)
 

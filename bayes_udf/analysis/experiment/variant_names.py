@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from bayes_udf.analysis.experiment.choices import Choices
+from bayes_udf.analysis.experiment.choices import Choices, Condition
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.analysis.experiment.rows import Rows
 from bayes_udf.analysis.groups import is_stray, key
 from bayes_udf.core.errors import show
 from bayes_udf.core.labels import Coded, quote
+from bayes_udf.core.numerics.arrays import Indices
 
 _MOST_LABELS = 20  # more are stores or products, whose names may well be alike
 _SHORT = dict.fromkeys(("ctrl", "ctl", "cntrl"), "control") | dict.fromkeys(("treat", "trt"), "treatment")
@@ -23,6 +24,8 @@ _OFTEN_MISTYPED = "control", "treatment", "variant"
 _ALIKE = 0.85  # one wrong letter in seven
 _PLAIN = re.compile(r"[^\W_]+(?:[ _-]?[^\W_]+){0,5}")  # with no sign, such as + or %, that could matter
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_A_CONTROL = re.compile(r"control(?: group| arm)?(?: (?:\d+|[a-z]))?")  # and no control_v2, which may be new
+_EVEN = 1.25  # the most rows of one label, as a multiple of the fewest
 _LONGEST = 40  # characters of a label whose spelling is looked at
 
 
@@ -31,18 +34,18 @@ def with_variants_merged(rows: Rows, choices: Choices, doubts: Doubts) -> Choice
     labels = rows.labels(choices.variant)
     if not 2 < len(labels.distinct) <= _MOST_LABELS:
         return choices
-    names = list(labels.distinct)
-    # A condition on the variant has already said which labels count.
-    if heading_key(choices.variant) not in (heading_key(one.column) for one in choices.where):
-        spellings = defaultdict(list)
-        for place, name in enumerate(names):
-            spellings[_spelling(name)].append(place)
-        for places in (places for places in spellings.values() if len(places) > 1 < len(spellings)):
-            uses = np.bincount(labels.codes)
-            usual = names[max(places, key=lambda i: (key(names[i]) == key(choices.control), uses[i]))]
-            doubts.notes.append(f"{_both([names[i] for i in places])} were taken as one variant.")
-            names = [usual if i in places else name for i, name in enumerate(names)]
-    if len(controls := _controls(list(dict.fromkeys(names)), choices)) > 1:
+    names, uses = list(labels.distinct), np.bincount(labels.codes, minlength=len(labels.distinct))
+    for places in _spelt_alike(names, uses, choices):
+        own = [names[i] for i in places]
+        usual = names[max(places, key=lambda i: (key(names[i]) == key(choices.control), uses[i]))]
+        doubts.notes.append(f"{_both(own)} were taken as one variant.")
+        names = [usual if i in places else name for i, name in enumerate(names)]
+        choices = choices._replace(where=tuple(_widened(one, own, choices) for one in choices.where))
+    controls = _controls(list(dict.fromkeys(names)), choices)
+    if len(controls) > 1 and choices.where:  # which may leave only one of them
+        passing = labels.codes[np.all([rows.passes(one) for one in choices.where], axis=0)]
+        controls = _controls(list(dict.fromkeys(names[code] for code in np.unique(passing))), choices)
+    if len(controls) > 1:
         pooled = " and ".join(map(show, controls))
         doubts.notes.append(f"{_both(controls)} were pooled as the control.")
         names = [pooled if name in controls else name for name in names]
@@ -51,6 +54,39 @@ def with_variants_merged(rows: Rows, choices: Choices, doubts: Doubts) -> Choice
     if len(merged.distinct) < len(names):
         rows.relabel(choices.variant, Coded(merged.distinct, merged.codes.take(labels.codes)))
     return choices
+
+
+def _spelt_alike(names: list[Any], uses: Indices, choices: Choices) -> list[list[int]]:
+    """Return the positions of each variant's several spellings. `uses` are the labels' numbers of rows.
+
+    Labels such as D-1 and D1 stay apart if only then is the split even, or if a condition tells them apart.
+    """
+    spellings = defaultdict(list)
+    for place, name in enumerate(names):
+        if not is_stray(name):
+            spellings[_spelling(name)].append(place)
+    groups = list(spellings.values())
+    apart = np.array([uses[place] for places in groups for place in places])
+    if len(groups) < 2 or (len(set(map(len, groups))) > 1 and apart.max() < _EVEN * apart.min()):
+        return []
+
+    def are_told_apart(own: list[Any]) -> bool:
+        return any(_times_named(one, own, choices) > (one.operator == "=") for one in choices.where)
+
+    return [places for places in groups if places[1:] and not are_told_apart([names[i] for i in places])]
+
+
+def _times_named(condition: Condition, labels: list[Any], choices: Choices) -> int:
+    """Return how many of those labels of variants the condition names."""
+    is_on_variants = heading_key(condition.column) == heading_key(choices.variant)
+    return is_on_variants * len(set(map(key, condition.values)).intersection(map(key, labels)))
+
+
+def _widened(condition: Condition, spellings: list[Any], choices: Choices) -> Condition:
+    """Return the condition with all the spellings of a variant, if it names one."""
+    if not _times_named(condition, spellings, choices):
+        return condition
+    return condition._replace(values=(*condition.values, *map(show, spellings)))
 
 
 def _spelling(name: Any) -> tuple[str, ...]:
@@ -69,9 +105,7 @@ def _mended(word: str) -> str:
 def _controls(names: Sequence[Any], choices: Choices) -> list[Any]:
     """Return the controls that were named, as in 246|247; or else such as control_1 and control_2."""
     if choices.control is None:
-        found = [name for name in names if "control" in _spelling(name)]
-        stems = {tuple(word for word in _spelling(name) if word.isalpha() and word[1:]) for name in found}
-        found = found if len(stems) == 1 and not choices.where else []
+        found = [name for name in names if _A_CONTROL.fullmatch(" ".join(_spelling(name)))]
     else:
         given = list(map(key, show(choices.control).split("|")))
         found = [name for name in names if key(name) in given]

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayes_udf.core.errors import VALUE, require, show
 from bayes_udf.core.labels import Coded, quote
-from bayes_udf.core.numerics.arrays import Floats, Mask
+from bayes_udf.core.numerics.arrays import Floats, Indices, Mask
 from bayes_udf.core.times import DAY_ZERO, MONTH, UNIX_ZERO, WEEK, Times, serials
 
 _SERIALS = 20_000, 80_000  # 1954 to 2119, as a spreadsheet counts days
@@ -39,6 +39,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _NUMBER = re.compile(r"\d{1,15}")
 _YEAR_MONTH_DAY = (0, 1, 2), (2, 1, 0), (2, 0, 1)  # their places in 2026/1/31, 31/1/2026 and 1/31/2026
+_ISO, _YEAR_FIRST, _MONTH_NAMED, _YEAR_LAST = range(4)  # ways to write a date; only the last can be ambiguous
 _UNITS = (
     (re.compile(r"(?<![a-z])(?:days?|d|tag|jour|d[ií]a)(?![a-z])"), 1.0),
     (re.compile(r"week|woche|semaine|semana|(?<![a-z])(?:wk?|[kc]w)(?![a-z])"), WEEK),
@@ -149,8 +150,13 @@ def _numbered(numbers: Floats, step: float | None) -> Times:
 def _from_texts(texts: list[str]) -> Times | None:
     """Read distinct texts such as "2026-01-31", "Jan 31, 2026", "31/1/2026", "Day 12" or "Mon"."""
     days = np.array(list(map(_iso_day, texts)))
+    if not np.isnan(days).any():
+        return Times(days, True, 1.0, {})
+    ways = np.where(np.isnan(days), list(map(_way, texts)), _ISO)
+    if np.ptp(ways) and all(map(_YEAR.search, texts)):
+        return _in_several_ways(texts, ways)
     if not np.isnan(days).all():
-        return _beside_iso_dates(texts, days)
+        return None
     weekdays = [_WEEKDAY.fullmatch(text) for text in texts]
     if all(weekdays):
         return _weekdays(np.array([_WEEKDAYS.index(found[1].lower()) for found in weekdays if found], float))
@@ -179,23 +185,25 @@ def _iso_day(text: str) -> float:
     return np.nan
 
 
-def _beside_iso_dates(texts: list[str], days: Floats) -> Times | None:
-    """Fill in the days of the texts that are not written like 2026-01-31, if they are dates written one other way.
+def _way(text: str) -> int:
+    return _MONTH_NAMED if _MONTH.search(text) else _YEAR_FIRST if _YEAR.match(text) else _YEAR_LAST
 
-    A spreadsheet that expects the month first converts 3/2/2026, wrongly, and leaves 13/2/2026 as text. So the
-    others must not be just those with a day above 12, unless they start with the year or name their month.
+
+def _in_several_ways(texts: list[str], ways: Indices) -> Times | None:
+    """Read the dates of each way of writing them apart.
+
+    A spreadsheet that expects the month first converts 3/2/2026, wrongly, and leaves 13/2/2026 as text. So those
+    that end in their year must not be just those with a day above 12.
     """
-    is_other = np.isnan(days)
-    if is_other.any():
-        others = list(compress(texts, is_other.tolist()))
-        found = _from_texts(others) if all(map(_YEAR.search, others)) else None
+    days = np.full(len(texts), np.nan)
+    for way in np.unique(ways):
+        found = _from_texts(list(compress(texts, (ways == way).tolist())))
         if found is None or not found.dated:
             return None
-        days[is_other] = found.values
-        is_late = np.array([(DAY_ZERO + datetime.timedelta(day)).day > 12 for day in days])
-        if not (_YEAR.match(others[0]) or _MONTH.search(others[0])) and (is_late == is_other).all():
-            return None
-    return Times(days, True, 1.0, {})
+        days[ways == way] = found.beside([Times(days, True, 1.0, {})]).values
+    is_late = np.array([(DAY_ZERO + datetime.timedelta(day)).day > 12 for day in days])
+    is_last = ways == _YEAR_LAST
+    return None if is_last.any() and (is_late == is_last).all() else Times(days, True, 1.0, {})
 
 
 def _weekdays(numbers: Floats) -> Times:

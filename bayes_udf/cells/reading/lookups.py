@@ -58,7 +58,11 @@ def _with_id_named(table: RawTable, tables: list[RawTable], choices: Choices) ->
     if len(table.find("id")) != 1 or "id" in map(headings.heading_key, choices.columns):
         return table
     for key in (key for other in tables for key in _keys(other) if not table.find(key)):
-        if (thing := headings.things_named(key)) and own.endswith(thing):
+        if (
+            (thing := headings.things_named(key))
+            and own.endswith(thing)
+            and not headings.says_experiment(key)
+        ):
             return table.with_columns({key: table.column("id")}, ["id"])
     return table
 
@@ -121,7 +125,8 @@ class _Links:
             if not other.find(self._variant):
                 names += self._conditions
                 # A return belongs to the test if its order does, whatever its own date.
-                takes_date = headings.names_orders(key) or not self._dates(table)
+                is_return = any(map(headings.says_reversal, [table.name, *table.headings]))
+                takes_date = (is_return and headings.names_orders(key)) or not self._dates(table)
                 names += self._dates(other) if is_nameless and takes_date else ()
         metrics = set(map(headings.heading_key, self._metrics))
         for name in dict.fromkeys(names):

@@ -83,8 +83,8 @@ def _compared(table: CellTable, heading: str, comparison: str, value: str) -> Ma
         require(not np.isnan(number), reason, VALUE, name=name, value=quote(value))
         return compare(table.numbers(heading, Holds.AMOUNTS), number)
     cells = table.cells(heading)
-    if isinstance(cells, np.ndarray) and value == "":
-        return np.isnan(cells if table.rows is None else cells[table.rows])
+    if isinstance(cells, np.ndarray) and value in ("", "*"):
+        return np.isnan(cells if table.rows is None else cells[table.rows]) == (value == "")
     if isinstance(cells, np.ndarray) or not np.isnan(number) and len(value) <= _LONGEST_NUMBER:
         equal = table.all_numbers(heading, Holds.AMOUNTS)[0].values == number
         return equal if table.rows is None else equal[table.rows]

@@ -28,6 +28,7 @@ _FATES = {
     Fate.NO_DATE: ("user", "with no date", "left out"),
     Fate.ADDED: ("user", "with no row", "counted as 0"),
 }
+_MOST_LISTED = 4  # variants whose figures a sentence gives
 _COMBINED = {
     How.SUM: "A user's rows are added up.",
     How.FIRST: "A user's first value is taken.",
@@ -239,6 +240,11 @@ def method_notes(test: Test, index: int) -> list[str]:
     else:
         what = f"{'A count' if measured.how is How.COUNT else 'An amount'} for each {unit}"
     notes = [f"{what}; {'lower' if choice.lower_is_better else 'higher'} is better."]
+    if isinstance(metric, Ratio):
+        below = [figures.number(total, 0) for total in metric.totals(measured.cells)[1].sum(axis=0).tolist()]
+        notes.append(
+            f"The variants' totals are divided by {' and '.join(below)}." * (len(below) <= _MOST_LISTED)
+        )
     if measured.scattered:
         notes.append(unit_note(test, index))
     if isinstance(metric, Amount) and measured.cells.are_blocks:

@@ -100,7 +100,8 @@ def _result(report: Report, about: About) -> Result:
     cautions += wording.lost_row_notes(test) + report.analysis.cautions
     cautions += [
         f"On {metric.called}: {outlier}"
-        for index, metric in enumerate(metrics[: test.deciding])
+        for index, metric in enumerate(metrics)
+        if index < test.deciding or (index in verdict.uncapped and None in metric.uncapped)
         if (outlier := wording.outlier_caution(test, index))
     ]
     if test.is_reweighted:
