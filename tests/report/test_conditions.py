@@ -103,3 +103,9 @@ def test_a_label_that_a_condition_excludes_is_no_second_variant(command, options
         pd.concat([earlier, users, earlier[:5].assign(user_id=list("abcde"))]), f"--goal bought {options}"
     )
     assert (printed.counts, [0.2, 0.4]) == ([100, 100], printed.means) and "several" not in printed.notes
+
+
+@pytest.mark.parametrize(("where", "left"), [("country=DE|", 1500), ("country=", 1000), ("country=*|", 2000)])
+def test_a_condition_that_names_a_blank_keeps_the_users_who_are_blank(command, where, left):
+    export = exact_test(2000, 0.1, 0.14).sort_values("variant").assign(country=["DE", "", "FR", ""] * 1000)
+    assert command(export, f"--goal bought --where {where}").counts == [left, left]

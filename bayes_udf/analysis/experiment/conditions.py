@@ -146,7 +146,8 @@ def users_who_stay(users: Users, choices: Choices, condition: Condition) -> Mask
             filled = _stated(rows, condition)
             if _is_trait(of_row, len(users), meets, filled, rows.having(condition.column)):
                 first = earliest_rows(of_row, len(users), filled, users.times)
-                return np.append(meets, condition.operator == "<>" and "" not in condition.values).take(first)
+                blank_meets = condition.operator == ("=" if "" in condition.values else "<>")
+                return np.append(meets, blank_meets).take(first)
             if not (of_variants or measured):
                 # These rows bear on no metric, so the condition must be about users.
                 return np.bincount(of_row[meets & (of_row >= 0)], minlength=len(users)) > 0
