@@ -1231,8 +1231,8 @@ def experiment_report(
     data: The export with its headings: a log of events, a row for each user, or rows of counts.
     variant: The heading of the column that says which variant each row had; or a heading for each variant's column.
     metrics: A row for each metric, the goal first: a heading, or the like of event=purchase or mean(rating). Then
-    perhaps Lower or Higher, a margin, per, before, "zero" or "skip" for blanks, the role Secondary, and the heading
-    of an SD.
+    perhaps Lower or Higher, a margin, per, before, "zero", "skip" or a code for blanks, the role Secondary, and the
+    heading of an SD.
     rule: The rule, from SHIP_RULE. Default SHIP_RULE().
     trials: The heading of each row's trials, if rows are counts and not users.
     segment: The headings of the columns to break the goal down by, such as country.

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.arrow_buffers import as_arrow, as_numpy, text_bounds, texts_as_arrow
 from bayes_udf.cells.reading.raw_tables import (
     HEADINGS_WITHIN,
@@ -57,7 +58,8 @@ def read_csv(open_file: Open, name: str, place: str, uses: Uses, encoding: str |
         found.heading_row + 2 - (found.lines[0] == 0),
     )
     batches = partial(_batches, open_file, found, lambda row: place.format(first_row + row))
-    return RawTable(name, names, *read_columns(batches, names, uses), first_row, place)
+    first = dict(zip(map(heading_key, names), zip_longest(*found.top[found.heading_row + 1 :]), strict=False))
+    return RawTable(name, names, *read_columns(batches, names, uses), first_row, place, first_texts=first)
 
 
 def _format(open_file: Open, mentioned: set[str], encoding: str | None) -> _Format:
@@ -88,9 +90,9 @@ def _format(open_file: Open, mentioned: set[str], encoding: str | None) -> _Form
 
 
 def _encoding(telling: bytes) -> str:
-    # chardet would take a tenth of a second to be sure of this.
-    if telling.isascii() and b"\0" not in telling:
-        return "ascii"
+    # chardet would take a tenth of a second to be sure of this, and takes a lone € for a Serbian letter.
+    if telling.replace("€".encode("cp1252"), b"").isascii() and b"\0" not in telling:
+        return "ascii" if telling.isascii() else "cp1252"
     import chardet
 
     whole_lines = (

@@ -57,7 +57,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         ("--margin", "SHARE", "the harm to a guardrail that you can accept, such as 2%%"),
         ("--per", "BY", "a ratio to the column BY, such as clicks per view"),
         ("--before", "EARLIER", "the users' values before the test, which narrow the interval"),
-        ("--blanks", "MEANING", "zero if a blank means none, or skip if it was not measured"),
+        (
+            "--blanks",
+            "MEANING",
+            "zero if a blank means none, skip if it was not measured, or a code for that, such as 9999",
+        ),
         ("--sd", "SDCOL", "the metric is the mean of each row's --trials users, with this SD"),
     ):
         add(option, metavar=("METRIC", value), nargs=2, **many, help=text)

@@ -70,3 +70,10 @@ def test_earlier_values_may_be_a_sum_of_columns(command):
         for one in ("both", "views + clicks")
     ]
     assert lifts[0] == lifts[1]
+
+
+def test_a_sum_is_refused_if_a_second_table_has_only_its_first_term(command):
+    users = pd.DataFrame({"user_id": range(40), "variant": ["A", "B"] * 20})
+    orders = users[["user_id"]].assign(revenue=range(40))
+    tables = {"a.csv": users, "b.csv": orders, "c.csv": orders[:9].assign(refund=2)}
+    assert "Rename it" in command(tables, "--variant variant --goal 'revenue - refund'").refusal

@@ -40,6 +40,10 @@ def test_amounts_that_differ_greatly_by_their_currency_are_asked_about_and_can_b
         command({"a.csv": local, "rates.csv": rates}, "--variant variant --goal 'revenue * rate'").means
         == expected
     )
+    assert "several currencies" in command(local, "--goal bought --metric revenue").notes
+    unpaid = local.assign(currency=local.currency.where(local.revenue > 0))
+    tables = {"a.csv": unpaid, "rates.csv": rates}
+    assert command(tables, "--variant variant --goal 'revenue * rate'").means == expected
     converted = export.assign(revenue_eur=local.revenue)
     assert command(converted, "--goal revenue_eur").means == local.groupby("variant").revenue.mean().tolist()
 
@@ -50,9 +54,23 @@ def test_nines_far_above_the_other_amounts_are_asked_about_if_they_decide(comman
     export = exact_test(size, 0.1, 0.14).reset_index(drop=True)
     timed_out = (export.variant == "new") & (export.index % 25 == 0)
     export["latency"] = np.where(timed_out, 9999, np.random.default_rng(0).uniform(100, 400, 2 * size))
+    export["latency"] -= 20 * ((export.variant == "new") & ~timed_out)
     export.loc[export.index[1::500] if has_blanks else [], "latency"] = np.nan
     options = "--goal bought --guardrail latency"
-    code, real = re.findall(r'--where ".*?"', command(export, options).refusal)
-    assert sum(command(export, f"{options} {code}").counts) == (export.latency != 9999).sum()
+    code, real = re.findall(r'--blanks latency 9999|--where ".*?"', command(export, options).refusal)
+    skipped = command(export, f"{options} {code}")
+    assert (skipped.decision, skipped.counts) == ("Ship", [size, size])
+    expected = export.latency[(export.variant == "new") & ~timed_out].mean()
+    assert float(skipped.part("Metric")[1]["Mean"]) == pytest.approx(expected)
+    shown = command(export, "--goal bought --metric latency")
+    assert shown.decision == "Ship" and code in shown.notes
     kept = command(export, f"{options} {real}")
     assert (kept.decision, kept.counts) == ("Keep control", [size, size])
+
+
+def test_declining_a_question_about_a_second_table_keeps_the_users_whom_it_lacks(command):
+    flagged = BOTS[["user_id"]].assign(is_bot="Y")
+    tables = {"a.csv": pd.concat([PEOPLE, BOTS]), "b.csv": flagged}
+    leave_out, keep = re.findall(r'--where ".*?"', command(tables, "--variant variant --goal bought").refusal)
+    assert command(tables, f"--variant variant --goal bought {leave_out}").counts == [2000, 2000]
+    assert command(tables, f"--variant variant --goal bought {keep}").counts == [2000, 2080]

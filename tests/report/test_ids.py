@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bayes_udf.cli import main
 from tests.report.exports import exact_test, log_of_visits
 
 LOG = log_of_visits(3).drop(columns="date")
@@ -23,6 +24,7 @@ def test_an_id_that_all_guests_share_is_no_user(command, guest):
     assert command(export, "--goal bought").means == shares(LOG)
     named = command(export, "--goal bought --user user_id")
     assert named.means == shares(LOG[~is_guest])
+    assert command(export.drop(columns="email"), "--goal bought").means == shares(LOG[~is_guest])
     assert (
         f'"{guest}" was read as a blank' in named.notes
         and f"{is_guest.sum()} rows with no user" in named.notes
@@ -166,3 +168,63 @@ def test_the_bare_id_of_a_file_called_experiment_is_the_users(command):
     orders = LOG[LOG.bought == 1][["user_id", "spend"]].assign(experiment_id="e7")
     printed = command({"experiment.csv": users, "orders.csv": orders}, "--variant variant --goal spend")
     assert printed.means == (LOG.groupby("variant").spend.sum() / 300).tolist()
+
+
+def test_a_few_repeated_rows_do_not_lose_the_guests(command):
+    users = pd.DataFrame(
+        {"user_id": [f"u{i}" for i in range(2000)], "variant": ["A", "B"] * 1000, "bought": 0}
+    )
+    users.loc[:99, ["user_id", "bought"]] = "0", 1
+    assert command(pd.concat([users, users[-3:]]), "--goal bought").means == [0.05, 0.05]
+
+
+def test_tables_are_not_joined_by_one_of_two_columns_that_hold_the_users(command):
+    users = LOG.drop_duplicates("user_id")[["user_id", "variant"]]
+    orders = pd.DataFrame(
+        {"placed_by": users.user_id[:200].values, "referrer_id": users.user_id[-200:].values}
+    )
+    tables = {"a.csv": users, "b.csv": orders.assign(spend=range(200))}
+    assert "--user COL" in command(tables, "--variant variant --goal spend").refusal
+
+
+@pytest.mark.parametrize("size", [400, 120_000])
+def test_tables_in_different_time_zones_are_put_in_one(command, tmp_path, capsys, size):
+    users = pd.DataFrame({"user_id": range(size), "variant": ["A", "B"] * (size // 2)})
+    entered = pd.Timestamp("2026-03-02") + pd.to_timedelta(1 + 2 * DRAW.integers(400_000, size=size), "s")
+    is_after = np.arange(size) % 5 > 0
+    local = entered + pd.to_timedelta(np.where(is_after, 10, -10) - 300, "min")
+    orders = users[["user_id"]].assign(ordered=local.strftime("%F %T -0500"), spend=DRAW.uniform(1, 9, size))
+    tables = {"a.csv": users.assign(assigned=entered.strftime("%FT%TZ")), "b.csv": orders}
+    options = "--variant variant --goal spend --day assigned --day ordered"
+    assert command(tables, options).means == (orders.spend * is_after).groupby(users.variant).mean().tolist()
+    orders.assign(ordered=orders.ordered.str[:-6]).to_csv(tmp_path / "b.csv", index=False)
+    main(["report", str(tmp_path / "a.csv"), str(tmp_path / "b.csv"), *options.split()])
+    assert "one time zone" in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("heading", ["Orders ID", "booking_id"])
+def test_a_total_on_each_line_counts_once_unless_each_is_a_payment(command, heading):
+    users = LOG.drop_duplicates("user_id")[["user_id", "variant"]]
+    orders = users.assign(total=DRAW.uniform(9, 99, 600).round(2), **{heading: range(600)})
+    lines = pd.concat([orders, orders[::3]])
+    assert (
+        command(lines, "--goal total --users 400/400").means
+        == (orders.groupby("variant").total.sum() / 400).tolist()
+    )
+    charges = (
+        lines.assign(charge_id=range(len(lines))).drop(columns="variant").rename(columns={"total": "amount"})
+    )
+    printed = command({"a.csv": users, "b.csv": charges}, "--variant variant --goal amount")
+    assert printed.means == (lines.groupby("variant").total.sum() / 300).tolist()
+
+
+def test_events_that_name_no_experiment_belong_to_the_one_that_is_chosen(command):
+    seen = LOG.drop_duplicates("user_id")[["user_id", "variant"]].assign(event="seen", experiment_id="one")
+    other = seen.assign(variant=seen.variant.values[::-1], experiment_id="two")
+    log = pd.concat([seen, other, LOG[LOG.bought == 1][["user_id"]].assign(event="purchase")])
+    assert command(log, "--goal event=purchase --where experiment_id=one").means == shares(LOG)
+
+
+def test_a_flag_that_is_false_beside_named_variants_is_no_variant(command):
+    outside = pd.DataFrame({"user_id": [f"x{i}" for i in range(40)], "variant": "false", "bought": 0})
+    assert command(pd.concat([LOG, outside]), "--goal bought").counts == [300, 300]

@@ -61,11 +61,18 @@ def test_a_table_of_visitors_gives_the_users_of_a_table_of_orders(command):
     found = command({"o.csv": ORDERS, "v.csv": VISITS}, "--goal spend --trials visits")
     totals = ORDERS.groupby("variant")["spend"].sum()
     assert (found.counts, (totals / [300, 305]).tolist()) == ([300, 305], found.means)
+    orders = ORDERS.assign(status=np.resize(["paid", "void"], len(ORDERS)))
+    paid = command({"o.csv": orders, "v.csv": VISITS}, "--goal spend --trials visits --where status=paid")
+    assert paid.means == (orders[::2].groupby("variant")["spend"].sum() / [300, 305]).tolist()
+    assert command(
+        {"o.csv": orders.assign(country="DE"), "v.csv": VISITS},
+        "--goal spend --trials visits --where country=DE",
+    ).refusal
 
 
 @pytest.mark.parametrize(
     ("visits", "options"),
-    [(VISITS, "--where spend>5"), (VISITS.assign(visits=[90, 110, 210, 200, 305, 300]), "")],
+    [(VISITS, "--where variant=New|Control"), (VISITS.assign(visits=[90, 110, 210, 200, 305, 300]), "")],
     ids=["a condition", "running totals"],
 )
 def test_visitors_are_not_added_up_where_their_sum_may_not_be_the_users(command, visits, options):

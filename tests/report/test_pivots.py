@@ -94,3 +94,34 @@ def test_outer_labels_that_stand_once_above_equally_many_rows_are_filled_in(comm
     options = "--variant letter --goal outcome=paid --trials people"
     assert command(export, options).means == [120 / 400, 160 / 400]
     assert command(export, f"{options} --where region=South").means == [70 / 200, 95 / 200]
+
+
+@pytest.mark.parametrize("notes", ["Source: Looker", "\nSource: Looker\n\nExported", "* Bots are left out"])
+def test_notes_under_a_table_are_no_variants(command, notes):
+    assert command(
+        f"variant,visitors,orders\nA,1000,100\nB,1000,120\n{notes}\n", "--goal orders --trials visitors"
+    ).means == [0.1, 0.12]
+
+
+def test_a_pivot_table_whose_last_block_is_longer_loses_no_row(command):
+    table = (
+        "variant,device,visitors,orders\nA,PC,500,50\n,Phone,500,30\nB,PC,490,56\n,Phone,480,33\n,TV,30,9\n"
+    )
+    assert "Fill it in" in command(table, "--goal orders --trials visitors").refusal
+
+
+def test_the_stages_of_a_funnel_may_be_named_as_headings(command):
+    table = "Stage,Group,Count\nUsers,A,1000\nBought,A,100\nUsers,B,1000\nBought,B,120\n"
+    assert command(table, "--variant Group --goal Bought --trials Users").means == [0.1, 0.12]
+    assert (
+        "Stage=Bought / Stage=Users"
+        in command(table, "--variant Group --goal Stage=Bought --trials Count").refusal
+    )
+
+
+def test_a_lone_euro_sign_is_not_taken_for_a_letter(command):
+    rows = [f"{i};{'AB'[i % 2]};{i},50 €" for i in range(40)]
+    assert command("\n".join(["user_id;variant;Umsatz", *rows]).encode("cp1252"), "--goal Umsatz").means == [
+        19.5,
+        20.5,
+    ]

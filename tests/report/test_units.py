@@ -82,3 +82,20 @@ def test_order_numbers_that_start_again_in_each_store_are_not_taken_for_ids(comm
     sales["order_no"] = sales.groupby("store").cumcount() % 12
     expected = (sales.groupby("variant").size() / 12).tolist()
     assert command(sales, "--goal count(order_no) --user store").means == expected
+
+
+@pytest.mark.parametrize("day", ["--day week", ""])
+def test_new_stores_are_in_the_test_with_the_rest_and_have_no_earlier_value(command, day):
+    export = WEEKS[(WEEKS.store > 1) | (WEEKS.week >= "2026-02-16")].drop(columns="level")
+    options = PILOT.replace("--day week", day).replace("week", "date")
+    export = export.rename(columns={"week": "date"})
+    assert "--before sales sales" in command(export, options).refusal
+    is_earlier = export.date < "2026-02-16"
+    totals = export[~is_earlier].groupby(["store", "variant"], as_index=False).sales.sum()
+    totals["last"] = totals.store.map(export[is_earlier].groupby("store").sales.sum())
+    from_rows = command(
+        export, f"{options} --day date --before sales sales" if not day else f"{options} --before sales sales"
+    )
+    from_column = command(totals, "--goal sales --user store --before sales last")
+    lifts = [float(one.part("Metric")[0]["Lift alone"]) for one in (from_rows, from_column)]
+    assert from_rows.counts == [12, 12] and lifts[0] == pytest.approx(lifts[1])

@@ -102,3 +102,10 @@ def test_controls_are_pooled_only_if_the_conditions_leave_several(command):
     export = TEST[:3900].assign(variant=np.resize(["control_1", "control_2", "new"], 3900))
     assert command(export, "--goal bought --where bought<2").counts == [2600, 1300]
     assert command(export, "--goal bought --where variant<>control_2").counts == [1300, 1300]
+
+
+def test_pooled_controls_with_a_share_each_fit_an_even_split_everywhere(command):
+    export = TEST[:3900].assign(variant=np.resize(["control_1", "control_2", "new"], 3900))
+    assert set(bayes.rates_by(export.variant, export.bought)["Split"]) == {"Fits"}
+    stray = pd.concat([export, TEST[-20:].assign(variant="qa")])
+    assert '--where "variant<>qa"' in command(stray, "--goal bought").notes

@@ -96,7 +96,7 @@ def likely_plan(split: Split) -> str:
         is_uneven = is_round and 0 < plan.min() < plan.max()
         if is_uneven and split_p_value(split.trials[None], plan[None] / plan.sum())[0] >= _DOUBT_BELOW:
             return "/".join(f"{part:.0f}" for part in plan)
-    if np.ptp(shares) > _PLAINLY_UNEVEN:
+    if np.ptp(shares) > _PLAINLY_UNEVEN and shares.all():
         return "/".join(f"{100 * share:.2g}" for share in shares)
     return "2" + "/1" * (shares.size - 1) if shares.size > 2 else "90/10" if shares[0] > 0.5 else "10/90"
 

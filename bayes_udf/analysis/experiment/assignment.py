@@ -10,8 +10,8 @@ from bayes_udf.analysis.experiment import conditions, headings, joins
 from bayes_udf.analysis.experiment.choices import NONE, Choices, Expected
 from bayes_udf.analysis.experiment.placeholders import shared_variant, without_placeholder
 from bayes_udf.analysis.experiment.rows import Rows, listed
-from bayes_udf.analysis.experiment.users import NOBODY, Fate, Users, whose_vary
-from bayes_udf.analysis.groups import control_first, is_stray, key
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, NOBODY, Fate, Users, whose_vary
+from bayes_udf.analysis.groups import control_first, is_control, is_stray, key
 from bayes_udf.core.errors import NA, VALUE, Question, require, show
 from bayes_udf.core.labels import Coded, quote
 from bayes_udf.core.limits import MAX_COUNT, MAX_GROUPS
@@ -20,6 +20,10 @@ from bayes_udf.core.times import Times
 
 MOST_ADDED_USERS = 50_000_000  # each takes an element of several arrays, so more would fill the memory
 _FEW_UNDATED = 0.01  # the share of users who may lack a date and be left out; more are refused
+_FEW_REPEATED = 0.01  # the share of users whose rows may be there twice by mistake
+_ZONES_APART = 0.5  # days
+_PILED_UP = 3  # times as many rows in those hours before the entry as in as many hours a day before it
+_FEWEST_PILED = 20
 _FLAGS = ("0", "1"), ("false", "true"), ("no", "yes")  # each with the control's label first
 
 
@@ -33,7 +37,7 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
     times = rows.times(choices.day) if choices.day else None
     labels, row_variants = _variants_of_rows(rows, choices)
     of_the_test = conditions.choosing_the_test(rows, choices)
-    counted = conditions.rows_of_the_test(rows, of_the_test, fates)
+    counted = conditions.rows_of_the_test(rows, choices, of_the_test, fates)
     if counted is not None:
         row_variants = np.where(counted, row_variants, NOBODY)
     joins.require_joined(rows, choices)
@@ -64,7 +68,7 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
     _count_rows_with_no_variant(users, choices, kept)
     wanted = np.ones(kept.size, bool)
     for condition in choices.where:
-        if condition not in of_the_test:
+        if condition not in of_the_test and not condition.is_met_by_all:
             wanted &= conditions.users_who_stay(users, choices, condition)
     fates[Fate.UNWANTED_USERS] = int(np.count_nonzero(kept & ~wanted))
     kept &= wanted
@@ -97,6 +101,10 @@ def _variants_of_rows(rows: Rows, choices: Choices) -> tuple[list[Any], Indices]
     require(len(names) <= MAX_GROUPS, "{reason} Is it the right column?", reason=too_many)
     require(names != [""], f"{called} is blank in every row.", NA)
     stray = np.array([is_stray(name, choices.control) for name in names])
+    if "true" not in map(key, names) and any(
+        map(is_control, names)
+    ):  # a flag is false for those outside the test
+        stray |= [key(name) == "false" != key(choices.control) for name in names]
     if np.count_nonzero(~stray) < 2:
         stray = np.array([name == "" for name in names])
     if not stray.any():
@@ -117,14 +125,15 @@ def _variants_of_rows(rows: Rows, choices: Choices) -> tuple[list[Any], Indices]
 def _identified(ids: Coded, variants: Indices, fates: Counter[Fate]) -> tuple[Indices, int]:
     """Return each row's user, and the number of users.
 
-    A row with no id is a user of its own only if no other user has two.
+    A row with no id is a user of its own only if hardly any other user has two.
     """
     size = len(ids.distinct)
     if "" not in ids.distinct:
         return ids.codes, size
     blank, has_variant = ids.codes == ids.distinct.index(""), variants >= 0
     of_row = np.where(blank, NOBODY, ids.codes)
-    if np.bincount(of_row[has_variant & ~blank]).max(initial=0) <= 1:
+    uses = np.bincount(of_row[has_variant & ~blank])
+    if np.count_nonzero(uses > 1) <= _FEW_REPEATED * np.count_nonzero(uses):
         anonymous = np.flatnonzero(blank & has_variant)
         of_row[anonymous], size = size + np.arange(anonymous.size), size + anonymous.size
     fates[Fate.NO_USER] = int(np.count_nonzero(of_row < 0))
@@ -186,7 +195,7 @@ def _assigned(
 
 def about_shared_variant(users: Users, choices: Choices) -> str:
     """Say how to leave out the label that puts users in several variants, if one does."""
-    if users.shared_variant is None:
+    if users.shared_variant is None or choices.metrics[0].expected is not Expected.ANYTHING:
         return ""
     without = choices.spell("where", f"{choices.variant}<>{show(users.shared_variant)}")
     return f"Nearly all who are in several variants have {quote(users.shared_variant)}. If it is no variant, {without}."
@@ -282,6 +291,10 @@ def _leave_out_rows_before_entry(users: Users, choices: Choices, row_variants: I
         users.counted = np.ones(rows.size, bool) if users.counted is None else users.counted.copy()
         users.fates[Fate.BEFORE_ENTRY] = int(np.count_nonzero(users.counted[early]))
         users.counted[early] = False
+        gaps = entry[users.of_row[early]] - users.times.values[early]
+        just, long = int(np.sum(gaps < _ZONES_APART)), int(np.sum(abs(gaps - 1) < _ZONES_APART / 2))
+        if just > max(_PILED_UP * long, (1 - NEARLY_ALL) * others.size, _FEWEST_PILED):
+            users.fates[Fate.HOURS_BEFORE] = just
 
 
 def _with_absent_users(users: Users, choices: Choices) -> Users:

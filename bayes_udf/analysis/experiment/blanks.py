@@ -14,6 +14,7 @@ from bayes_udf.core.numerics.arrays import Floats, Mask
 
 # Of their mean: the least of many amounts is below that, and the least of many scores is not.
 _FAR_FROM_ZERO = 0.5
+_CLOSE = 0.1  # the coefficient of variation below which values are no amounts, however many are blank
 _FEW_BLANKS = 0.05  # a share; those who had none of something are usually far more
 
 
@@ -101,12 +102,17 @@ class Blanks:
 
 
 def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
-    """Return whether the blanks plainly are noes among ticks, the many who paid nothing, or a few among scores."""
+    """Return whether the blanks plainly are noes among ticks, the many who paid nothing, or gaps among scores."""
     if len(columns) > 1:
         return False
     values = columns[0][~np.isnan(columns[0])]
     are_few = 1 - values.size / columns[0].size < _FEW_BLANKS
-    are_high = are_few and values.min() > _FAR_FROM_ZERO * values.mean() and are_scores(heading, values)
+    are_close = values.std() < _CLOSE * values.mean()
+    are_high = (
+        (are_few or are_close)
+        and values.min() > _FAR_FROM_ZERO * values.mean()
+        and are_scores(heading, values)
+    )
     are_unpaid = 2 * values.size < columns[0].size and values.all() and headings.says_takings(heading)
     return bool(are_high or are_unpaid or (values == 1).all())
 

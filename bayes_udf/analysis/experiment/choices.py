@@ -50,6 +50,11 @@ class Condition(NamedTuple):
     values: tuple[str, ...]  # of which any may match
     blank_is_zero: bool = False  # else a blank differs from every value, and is neither above nor below one
 
+    @property
+    def is_met_by_all(self) -> bool:
+        """Return whether it asks for any value or a blank, and so only shows that its column was thought of."""
+        return self.operator == "=" and {"*", ""} <= set(self.values)
+
 
 class Term(NamedTuple):
     """A metric, or one side of a ratio."""
@@ -74,6 +79,7 @@ class MetricChoice(NamedTuple):
     blanks: str | None = None
     sd: str | None = None
     expected: Expected = Expected.ANYTHING
+    code: float | None = None  # a value, such as 9999, that was said to stand for a blank
 
     @property
     def terms(self) -> list[Term]:
@@ -128,6 +134,11 @@ class Choices(NamedTuple):
     def measured(self) -> list[str]:
         """Return the columns of the metrics' terms."""
         return [term.column for metric in self.metrics for term in metric.terms]
+
+    @property
+    def stated_codes(self) -> dict[str, float]:
+        """Return, by column, the values that were said to stand for a blank."""
+        return {metric.term.column: metric.code for metric in self.metrics if metric.code is not None}
 
     def with_metric(self, index: int, **changes: Any) -> "Choices":
         """Return the same choices, with some settings of one metric changed."""

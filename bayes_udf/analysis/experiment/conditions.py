@@ -7,11 +7,12 @@ import numpy as np
 from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import Choices, Condition
 from bayes_udf.analysis.experiment.rows import Rows
-from bayes_udf.analysis.experiment.users import NEARLY_ALL, NOBODY, Fate, Users, earliest_rows
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, NOBODY, Fate, Users, are_clusters, earliest_rows
 from bayes_udf.analysis.groups import is_stray
 from bayes_udf.core.numerics.arrays import Indices, Mask
 
 _LATE_ENTRANTS = 0.01  # if a date would keep so few of the users who have rows after it, it is meant for rows
+_NEW_UNITS = 0.25  # the same for stores or the like, of which a few may be new
 
 
 def _is_variant(condition: Condition, choices: Choices) -> bool:
@@ -46,7 +47,7 @@ def without_unwanted_labels(rows: Rows, choices: Choices, of_row: Indices, varia
 
 def met_by_all(rows: Rows, column: str) -> str:
     """Return the text of a condition on that column that keeps every row, by which a question about it is declined."""
-    return f"{column}<>" if rows.passes(Condition(column, "<>", ("",))).all() else f"{column}=*|"
+    return f"{column}<>" if rows.filled(column).all() else f"{column}=*|"
 
 
 def with_blanks_settled(rows: Rows, choices: Choices) -> Choices:
@@ -84,18 +85,19 @@ def _chooses_exposures(rows: Rows, choices: Choices, condition: Condition) -> bo
     column = condition.column
     if not choices.user or rows.having(choices.variant) is not None or rows.having(column) is not None:
         return False
-    if _is_about_events(condition, choices):
+    if is_about_events(condition, choices):
         return False
     ids, meets = rows.ids(choices.user), rows.meets(condition)
     size = len(ids.distinct)
     if all(table.days_spanned(column) is not None for table in rows.tables):
         entered = meets.take(earliest_rows(ids.codes, size, None, rows.times([column])))
-        return bool(entered.sum() < _LATE_ENTRANTS * np.count_nonzero(np.bincount(ids.codes[meets])))
+        late = _NEW_UNITS if are_clusters(choices.user, size) else _LATE_ENTRANTS
+        return bool(entered.sum() < late * np.count_nonzero(np.bincount(ids.codes[meets])))
     have_one = int(np.count_nonzero(np.bincount(ids.codes) == 1))
     return 2 * have_one > size and not _is_trait(ids.codes, size, meets, _stated(rows, condition), None)
 
 
-def _is_about_events(condition: Condition, choices: Choices) -> bool:
+def is_about_events(condition: Condition, choices: Choices) -> bool:
     return headings.says_event(condition.column) or _is_measured(condition.column, choices)
 
 
@@ -103,14 +105,22 @@ def _is_measured(column: str, choices: Choices) -> bool:
     return headings.heading_key(column) in map(headings.heading_key, choices.measured)
 
 
-def rows_of_the_test(rows: Rows, conditions: list[Condition], fates: Counter[Fate]) -> Mask | None:
+def rows_of_the_test(
+    rows: Rows, choices: Choices, conditions: list[Condition], fates: Counter[Fate]
+) -> Mask | None:
     """Return the rows that pass all those conditions, or None if there is no such condition.
 
-    A user may be in several experiments, so the rows of the others go before anyone is given a variant.
+    A user may be in several experiments, so the rows of the others go before anyone is given a variant. An event that
+    names neither an experiment nor a variant belongs to them all.
     """
     if not conditions:
         return None
-    kept = np.all([rows.passes(condition) for condition in conditions], axis=0)
+    kept = np.ones(rows.size, bool)
+    for condition in conditions:
+        passes = rows.passes(condition)
+        if choices.user and headings.says_experiment(condition.column) and condition.operator == "=":
+            passes = passes | ~(rows.filled(condition.column) | rows.filled(choices.variant))
+        kept &= passes
     fates[Fate.UNWANTED_ROWS] += int(np.count_nonzero(~kept))
     return kept
 
@@ -154,7 +164,7 @@ def users_who_stay(users: Users, choices: Choices, condition: Condition) -> Mask
     passes = rows.passes(condition)
     users.fates[Fate.UNWANTED_ROWS] += int(np.count_nonzero(~passes))
     users.counted = passes if users.counted is None else users.counted & passes
-    if of_variants and not _is_about_events(condition, choices):
+    if of_variants and not is_about_events(condition, choices):
         has_rows = np.bincount(of_row[users.counted & (of_row >= 0)], minlength=len(users)) > 0
         users.fates[Fate.NO_ROW_LEFT] = int(np.count_nonzero(everyone & ~has_rows & (users.variants >= 0)))
         if users.entry is not None and users.times is not None:  # the test begins with the rows that are left

@@ -32,6 +32,7 @@ class Doubts:
     questions: list[str] = field(default_factory=list)  # to be asked whatever the decision
     doubts: list[Doubt] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # readings that were taken with no other being tried
+    cautions: list[str] = field(default_factory=list)  # the same, if the first page should say so
     users_are_known: bool = True  # unless an answer may change who is counted
 
     def ask(self, question: str, about_users: bool = False) -> None:

@@ -8,7 +8,7 @@ from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.headings import called, heading_key
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Holds
-from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
+from bayes_udf.analysis.experiment.users import Users
 from bayes_udf.core.errors import VALUE, BayesError
 from bayes_udf.core.numerics.arrays import Floats, Mask
 
@@ -52,7 +52,10 @@ def _from_earlier_rows(users: Users, term: Term, how: How) -> Floats:
             VALUE,
         )
     total, number = users.total(users.of_row[found], column[found]), users.total(users.of_row[found])
-    return total / np.where(number > 0, number, np.nan) if how is How.MEAN else total
+    if how is How.MEAN:
+        return total / np.where(number > 0, number, np.nan)
+    # A person with no earlier row bought nothing, but a store with none is new.
+    return np.where(number > 0, total, np.nan) if users.are_clusters else total
 
 
 def _earlier_rows(users: Users, heading: str) -> Mask:
@@ -84,7 +87,7 @@ def doubt_earlier_rows(layout: Layout, choices: Choices, doubts: Doubts) -> None
         or goal.expected is not Expected.ANYTHING
     ):
         return
-    if np.unique(users.of_row[_earlier_rows(users, goal.term.column)]).size >= NEARLY_ALL * len(users):
+    if np.unique(users.of_row[_earlier_rows(users, goal.term.column)]).size > len(users) / 2:
         name, spell = called(goal.title), choices.spell
         doubts.doubt(
             f"{name} has earlier rows that were left out. If they are from before the test, allow for how the units "

@@ -1,21 +1,21 @@
 """Rows that may not belong with the rest: those of bots, those with 99999 for an amount, and other currencies."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings
-from bayes_udf.analysis.experiment.choices import Choices, Condition, Expected, How
+from bayes_udf.analysis.experiment.choices import SKIP, Choices, Condition, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.conditions import met_by_all
 from bayes_udf.analysis.experiment.dispersion import screened
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.rows import Holds, Rows, listed
 from bayes_udf.analysis.experiment.users import Users
 from bayes_udf.analysis.groups import key
-from bayes_udf.core.errors import show
 
 _ROBOT = re.compile(r"(?<!cu)bot\b|spider|crawler|headless|python-|curl/")  # Cubot makes telephones
-_YES = "1", "true", "yes"
+_YES = "1", "true", "yes", "y", "t"
 _UNCONVERTED = 3  # the ratio of two currencies' median amounts from which they are in different units
 _FEWEST_AMOUNTS = 10  # in a currency, for its median to say anything
 _MOST_CURRENCIES = 200
@@ -41,53 +41,60 @@ def doubt_bots(rows: Rows, choices: Choices, doubts: Doubts) -> None:
             )
 
 
-def _amounts(choices: Choices) -> list[str]:
-    """Return the column of each metric that is read as numbers, and whose kind was not stated."""
-    return [
-        metric.term.column
-        for metric in choices.metrics
-        if metric.expected is Expected.ANYTHING
-        and not (metric.term.condition or metric.term.how is How.COUNT)
-    ]
+def _amounts(choices: Choices) -> Iterator[tuple[int, MetricChoice]]:
+    """Yield each metric that is read as numbers, and whose kind was not stated, with its index."""
+    for index, metric in enumerate(choices.metrics):
+        if metric.expected is Expected.ANYTHING and not (
+            metric.term.condition or metric.term.how is How.COUNT
+        ):
+            yield index, metric
 
 
 def doubt_nines(users: Users, choices: Choices, doubts: Doubts) -> None:
     """Record a doubt if a value such as 99999 is far above the rest. It may be a code for a blank, or a time limit."""
     settled = {headings.heading_key(condition.column) for condition in choices.where}
-    for column in () if choices.trials else dict.fromkeys(_amounts(choices)):
+    for index, metric in () if choices.trials else _amounts(choices):
+        column, spell = metric.term.column, choices.spell
         values = users.numbers(column, Holds.AMOUNTS)
-        high = np.fmax.reduce(values)
-        if high not in _NINES or headings.heading_key(column) in settled:
+        high = float(np.fmax.reduce(values))
+        if high not in _NINES or column in choices.stated_codes or headings.heading_key(column) in settled:
             continue
         if 0 < _FAR_APART * values[values < high].max(initial=0) < high:
-            said = f"{users.rows.called(column)} is {high:.0f} in some rows, far above all its other values."
-            leave_out = choices.spell("where", f"{column}<>{high:.0f}")
+            said = (
+                f"{users.rows.called(column)} is {high:.0f} in some rows, far above all its other values. "
+                f"If that is a code for no value, {spell('blanks', f'{high:.0f}', metric.title)}."
+            )
             doubts.doubt(
-                f"{said} If that is a code for no value, {leave_out}. "
-                f"If it is real, {choices.spell('where', met_by_all(users.rows, column))}.",
-                f"{said} They were counted, and the decision is the same without them. To leave them out, {leave_out}.",
-                choices._replace(where=(*choices.where, Condition(column, "<>", (f"{high:.0f}",)))),
+                f"{said} If it is real, {spell('where', met_by_all(users.rows, column))}.",
+                f"{said} It was counted, which does not change the decision.",
+                choices.with_metric(index, code=high, blanks=SKIP),
                 is_caution=True,
             )
 
 
 def ask_about_currencies(users: Users, choices: Choices, doubts: Doubts) -> None:
     """Ask about money whose usual size differs greatly by the currency in its row, as if it was not converted."""
-    rows = users.rows
-    amounts = list(filter(headings.is_unconverted, _amounts(choices)))
-    for name in filter(headings.says_currency, rows.others(choices.columns)) if amounts else ():
-        values = users.numbers(amounts[0], Holds.AMOUNTS)
+    rows, spell = users.rows, choices.spell
+    metric = next((one for _, one in _amounts(choices) if headings.is_unconverted(one.term.column)), None)
+    if metric is None:
+        return
+    column = metric.term.column
+    for name in filter(headings.says_currency, rows.others(choices.columns)):
+        values = users.numbers(column, Holds.AMOUNTS)
         sample = screened(users.among(values > 0)[0])
         currencies = rows.ids_at(name, sample)
         used = np.flatnonzero(np.bincount(currencies.codes[currencies.filled]) >= _FEWEST_AMOUNTS)
         medians = [np.median(values[sample[currencies.codes == code]]) for code in used[:_MOST_CURRENCIES]]
-        if medians and max(medians) > _UNCONVERTED * min(medians):
-            names = [currencies.distinct[code] for code in used.tolist()]
-            if any(headings.letters(amounts[0]).endswith(key(one)) for one in names):  # as revenue_chf does
-                return
-            doubts.ask(
-                f"{rows.called(amounts[0])} seems to be in several currencies: {listed(names)}. To choose one, "
-                f"{choices.spell('where', f'{name}={show(names[0])}')}. With a column or a table of rates, "
-                f"{choices.spell('metric', f'{amounts[0]} * rate')} or the like. "
-                f"If it is converted already, {choices.spell('where', met_by_all(rows, name))}."
-            )
+        names = [currencies.distinct[code] for code in used.tolist()]
+        is_named = any(headings.letters(column).endswith(key(one)) for one in names)  # as in revenue_chf
+        if is_named or not medians or max(medians) <= _UNCONVERTED * min(medians):
+            continue
+        said = (
+            f"{rows.called(column)} seems to be in several currencies: {listed(names)}. With a column or a table of "
+            f"rates, {spell('metric', f'{column} * rate')} or the like."
+        )
+        rows.relied_on.add(name)
+        if metric.role is Role.SECONDARY:
+            doubts.cautions.append(said)
+        else:
+            doubts.ask(f"{said} If it is converted already, {spell('where', met_by_all(rows, name))}.")

@@ -18,7 +18,8 @@ _PERSON = (
 )
 _PERSON_WITH_ID = re.compile(
     rf"(?:\w+ )*?{_PERSON}(?: ?(?:pseudo|unique|anonymous))? ?{_IDENTIFIER}(?: hash)?|"
-    rf"id ?{_PERSON}|uid|mrn|device ?id(?: hash)?|(?:randomi[sz]ation )?unit ?id|targeting ?key"
+    rf"{_PERSON}s (?:id|uuid|key)|id ?{_PERSON}|uid|mrn|device ?id(?: hash)?|"
+    r"(?:randomi[sz]ation )?unit ?id|targeting ?key"
 )
 _SESSION = re.compile(rf"(?:\w+ )*?(?:session|visit) ?{_IDENTIFIER}")
 _KEY = re.compile(
@@ -56,6 +57,10 @@ _ORDER = re.compile(
     r"(?!.*\b(?:order of\b|(?!sales|purchase|first|last|per)\w+ order$)).*"
     r"(?:\b(?:order|transaction|invoice|receipt|pedido|bestell\w*|commande|заказа?)(?:id)?\b|订单|注文)"
 )
+_LIKE_AN_ORDER = re.compile(
+    r"(?:\w+ )*(?:order|transaction|invoice|booking|reservation|checkout|basket|purchase|sale)s? (?:id|uuid|key|ref)"
+)
+_OF_A_PAYMENT = re.compile(r"(?:\w+ )*(?:payment|charge|install?ment)s? (?:id|uuid|key|ref|no|nr|number)")
 _MONEY = re.compile(
     r"\b(?:revenue|rev|amount|spen[dt]|price|value|gmv|profit|income|cost|sales|turnover|earnings?|usd|eur|gbp|umsatz|"
     r"receita|ingresos|vendas|ventas|valor|montant|выручка)\b|[$€£]|金[额額]|売上"
@@ -82,7 +87,7 @@ _RATE = re.compile(
 )
 _LEVEL = re.compile(
     r"\b(?:rating|stars|nps|csat|satisfaction|latency|ms|lcp|ttfb|(?:load|loading|response) time|"
-    r"aht|(?:resolution|handle|handling|wait|waiting) (?:time|hours|minutes|mins?|seconds|secs?)|"
+    r"aht|(?:resolution|handle|handling|wait|waiting|delivery) (?:time|days|hours|minutes|mins?|seconds|secs?)|"
     r"(?:time|days|hours|minutes|seconds) to|score|grade|pain|weight|bmi|pressure|temperature)\b"
 )
 _BALANCE = re.compile(r"\b(?:bal|balance|saldo|outstanding)\b")
@@ -91,7 +96,7 @@ _TASK = re.compile(
     r"(?!.*\b(?:total|spent|on\b|watch|play|listen|read|view|engag|usage|activ)).*\b(?:time|duration|latency)\b.*"
 )
 _EVENT = re.compile(r"\b(?:event|action|activity|page|screen|url|step|type|status|product|item|category)\b")
-_STEP = re.compile(r"\b(?:step|funnel)\b")
+_STEP = re.compile(r"\b(?:step|funnel|stage)\b")
 _SUCCESSES = re.compile(r"\b(?:conv|order|purchas|sign ?up|lead|install|success|bought|booking|transaction)")
 _COUNT = re.compile(
     r"n|#|(?:\w+ )?(?:count|cnt|freq|frequency|total)|(?:\w+ )*(?:users|visitors|people|customers)"
@@ -131,9 +136,9 @@ _LOWER = re.compile(
     r"defect|fraud|chargeback|support (?:request|ticket|contact|call)|spam|uninstall|time ?out|opt(?:ed)? ?out|"
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
-    r"status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
+    r"exception|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
     r"|\b(?:pain|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
-    r"aht|(?:resolution|handle|handling) (?:time|hours|minutes)|(?:time|days|seconds) to)\b"
+    r"aht|(?:resolution|handle|handling|delivery) (?:time|days|hours|minutes|mins?)|(?:time|days|seconds) to)\b"
 )
 _HIGHER = re.compile(
     r"\b(?:conver|bought|buy|purchas|order|revenue|sale|ret(?:ention|ain)|renew|click|sign(?:ed)? ?up|enrol|subscri|"
@@ -144,10 +149,10 @@ _HIGHER = re.compile(
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
 )
 _PLAINLY_BAD = re.compile(
-    r"(?:(?!\w+ed |to |until |before |between |since |per |good |saves? )\w+ ){0,3}"
+    r"(?:(?!\w+ed |to |until |before |between |since |per |good |saves? )\S+ ){0,3}"
     r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
     r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time|"
-    r"status returned)"
+    r"exceptions?|status returned)"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
 )
 _NEGATED = re.compile(r"\b(?:no|not|non|without|free|never)\b")
@@ -247,7 +252,7 @@ def says_variant(heading: str) -> bool:
 
 def says_experiment(heading: str) -> bool:
     """Return whether its labels name experiments or metrics, whose rows must not be added together."""
-    return bool(_EXPERIMENT.fullmatch(_words(heading)))
+    return bool(_EXPERIMENT.fullmatch(_words(heading))) and not says_average(heading)
 
 
 def says_order(heading: str) -> bool:
@@ -255,7 +260,11 @@ def says_order(heading: str) -> bool:
 
 
 def names_orders(heading: str) -> bool:
-    return says_order(heading) and says_key(heading)
+    return (says_order(heading) and says_key(heading)) or bool(_LIKE_AN_ORDER.fullmatch(_words(heading)))
+
+
+def names_payments(heading: str) -> bool:
+    return bool(_OF_A_PAYMENT.fullmatch(_words(heading)))
 
 
 def says_of_one_line(heading: str) -> bool:

@@ -8,6 +8,8 @@ import numpy as np
 
 from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import Choices
+from bayes_udf.analysis.experiment.conditions import is_about_events
+from bayes_udf.analysis.experiment.dispersion import screened
 from bayes_udf.analysis.experiment.rows import ExportTable, Holds, Rows, listed
 from bayes_udf.analysis.experiment.users import NEARLY_ALL
 from bayes_udf.analysis.groups import key
@@ -102,6 +104,13 @@ def _holding(table: ExportTable, heading: str, ids: set[Any]) -> list[str]:
         is_alike = headings.things_named(name) == headings.things_named(heading) != ""
         if _mostly_overlap(own, ids) and (is_alike or not (_run_on(own) or _run_on(ids - {""}))):
             found.append(name)
+    if len(found) == 1 and headings.things_named(found[0]) != headings.things_named(heading):
+        # Beside referrer_id, a column such as placed_by may be the user's.
+        sample = screened(np.arange(len(table)))
+        others = (name for name in table.headings if name != found[0] and not headings.tallies(name))
+        found += [
+            name for name in others if _mostly_overlap(set(table.ids(name, sample).distinct) - {""}, ids)
+        ]
     return found
 
 
@@ -149,9 +158,13 @@ def without_visitors(
     Their sums become the numbers of users. That is not done if a condition or a segment would have to divide them.
     """
     trials, variant = choices.trials, choices.variant
-    if trials is None or choices.where or choices.segments or choices.sizes or choices.cumulative:
+    if trials is None or choices.segments or choices.sizes or choices.cumulative:
         return tables, choices
     counting = [table for table in tables if table.has(trials)]
+    for one in (one for one in choices.where if not one.is_met_by_all):
+        is_on_orders = is_about_events(one, choices) or headings.says_currency(one.column)
+        if not is_on_orders or any(table.has(one.column) for table in counting):
+            return tables, choices
     others = [table for table in tables if not table.has(trials)]
     if not (counting and others and all(table.has(variant) for table in tables)):
         return tables, choices

@@ -94,6 +94,8 @@ class Layout:
     def code_for_no_answer(self, heading: str) -> float | None:
         """Return the value, such as -99, that is read as a blank in that column of amounts."""
         users = self.users
+        if heading in self.choices.stated_codes:
+            return self.choices.stated_codes[heading]
         return users.rows.once(
             ("no answer", heading),
             lambda: scores.code_for_no_answer(users.numbers(heading, Holds.AMOUNTS), heading),
@@ -183,13 +185,20 @@ class Layout:
 
     @cached_property
     def plan(self) -> Floats | None:
-        """Return the planned shares. Pooled controls had a share each, unless they plainly had one between them."""
-        plan, controls = self.choices.shares(self.users.names), self.choices.pooled_controls
-        if plan is None or controls == 1 or (plan != 1).any():
-            return plan
-        sizes = self.sizes.sum(axis=0)
-        are_apart = self.are_daily_totals or sizes[0] > np.sqrt(controls) * sizes[1:].mean()
-        return np.append(controls if are_apart else 1, plan[1:])
+        """Return the planned shares."""
+        plan = self.choices.shares(self.users.names)
+        return plan if plan is None or (plan != 1).any() else self.shares_held
+
+    @cached_property
+    def shares_held(self) -> Floats:
+        """Return each variant's parts of an equal split. Pooled controls have one each, unless they plainly share."""
+        held, controls = np.ones(len(self.users.names)), self.choices.pooled_controls
+        if controls > 1:
+            sizes = self.sizes.sum(axis=0)
+            held[0] = (
+                controls if self.are_daily_totals or sizes[0] > np.sqrt(controls) * sizes[1:].mean() else 1
+            )
+        return held
 
     @cached_property
     @quiet

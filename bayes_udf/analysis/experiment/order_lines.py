@@ -16,10 +16,12 @@ _VARYING = 0.02  # the share of the orders with several rows whose amounts may d
 def once_for_each_order(users: Users, term: Term, column: Floats, doubts: Doubts) -> Floats:
     """Return the column with a blank on each line but an order's first, if the lines only repeat the order's amount.
 
-    An explicit sum adds up every line.
+    An explicit sum adds up every line. Payments that have their own ids count apart, though they are for one order.
     """
     rows = users.rows
-    keys = [name for name in rows.others([*users.columns, term.column]) if headings.names_orders(name)]
+    others = rows.others([*users.columns, term.column])
+    beside = [name for name in others if any(one.has(name) and one.has(term.column) for one in rows.tables)]
+    keys = [*filter(headings.names_payments, beside), *filter(headings.names_orders, beside)]
     if not keys or term.how is How.SUM or headings.says_of_one_line(term.column):
         return column
     filled = users.among(~np.isnan(column) & (column != 0))[0]

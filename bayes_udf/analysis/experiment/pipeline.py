@@ -65,17 +65,24 @@ class Analysis:
         if not 1 < len(self.test.layout.users.names) <= MOST_VARIANTS_DOUBTED:
             doubts.doubts.clear()
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan
-        alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
-        alike = [doubt for doubt in alike if doubt.question not in self.pending]
-        self.assumed = [doubt.assumed for doubt in alike]
-        self.cautions = [doubt.assumed for doubt in alike if doubt.is_caution]
-        for doubt in (doubt for doubt in alike if doubt.preferred):
+        self.assumed, self.cautions = list[str](), list[str]()
+        for doubt in (doubt for doubt in self._settle(doubts) if doubt.preferred):
             with suppress(BayesError):  # a secondary metric may not allow it
                 test = self._summed(doubt.other, Doubts())
                 self.test, self.verdict = test, self._decided(test, looks(test))
-                others = [one.assumed for one in alike if NONE not in (one.other.day or ())]
-                self.assumed = [doubt.preferred, *others]
-        self.assumed += dict.fromkeys(doubts.notes)
+                undated = {one.assumed for one in doubts.doubts if NONE in (one.other.day or ())}
+                self.assumed = [doubt.preferred, *(said for said in self.assumed if said not in undated)]
+            doubt_earlier_rows(self.test.layout, self.test.choices, dated := Doubts())
+            dated.doubts = [one for one in dated.doubts if one.assumed not in self.assumed]
+            self._settle(dated)
+
+    def _settle(self, doubts: Doubts) -> list[Doubt]:
+        """Ask about the doubts that decide. Return the others, and note what was assumed."""
+        alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
+        alike = [doubt for doubt in alike if doubt.question not in self.pending]
+        self.assumed += [*(doubt.assumed for doubt in alike), *dict.fromkeys(doubts.notes), *doubts.cautions]
+        self.cautions += [*(doubt.assumed for doubt in alike if doubt.is_caution), *doubts.cautions]
+        return alike
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -111,12 +118,14 @@ class Analysis:
         unnamed.ask_about_experiments(rows, choices, doubts)
         choices = unnamed.with_day(rows, choices, doubts)
         directed = tuple(direction(choices, index, doubts) for index in range(len(choices.metrics)))
+        codes = tuple(choices.stated_codes.items())
         reading = (
             choices.user,
             choices.day,
             choices.where,
             choices.rows_are_users,
             choices.shares,
+            codes,
             place_mixed,
         )
         try:

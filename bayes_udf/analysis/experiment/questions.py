@@ -103,8 +103,10 @@ def about_stray_labels(layout: Layout) -> list[str]:
     is_stray = sizes < _STRAY * sizes.max()
     if not is_stray.any() or not 2 <= np.count_nonzero(~is_stray) <= _MOST_NAMED:
         return []
-    kept = "|".join(show(name) for name, stray in zip(names, is_stray, strict=True) if not stray)
-    return [f"If the rare labels are mistakes, {choices.spell('where', f'{choices.variant}={kept}')}."]
+    leaves_out = choices.pooled_controls > 1  # whose joint name no row has
+    labels = "|".join(show(name) for name, stray in zip(names, is_stray, strict=True) if stray == leaves_out)
+    condition = f"{choices.variant}{'<>' if leaves_out else '='}{labels}"
+    return [f"If the rare labels are mistakes, {choices.spell('where', condition)}."]
 
 
 def ask_about_column(layout: Layout, choice: MetricChoice, found: Values, doubts: Doubts) -> None:

@@ -6,7 +6,7 @@ every such row to its user.
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -51,6 +51,7 @@ class ExportTable(Protocol):
     def labels(self, heading: str) -> Coded: ...  # with one name for all the spellings of a label
     def ids(self, heading: str, rows: Indices | None = None) -> Coded: ...  # in which letter case matters
     def times(self, heading: str) -> Times: ...
+    def zones(self, heading: str) -> list[float]: ...  # the offsets from UTC, in days, of some of its times
     def days_spanned(self, heading: str) -> float | None: ...  # None unless it holds dates
     def meets(self, condition: Condition) -> tuple[Mask, set[str]]: ...  # and which of its values matched
     def called(self, heading: str) -> str: ...
@@ -187,9 +188,16 @@ class Rows:
             require(part.dated == first.dated and agree, reason, VALUE)
         pairs = zip(self.tables, parts, strict=True)
         values = [np.full(len(table), np.nan) if part is None else part.values for table, part in pairs]
+        if rest and first.dated:
+            zones = [
+                table.zones(name) if name else [] for table, name in zip(self.tables, names, strict=True)
+            ]
+            values = list(map(partial(_in_zone, next(filter(None, zones), [])), zones, values))
         return first._replace(values=_end_to_end(values), labels=labels)
 
     def _meets(self, condition: Condition) -> Mask:
+        if condition.is_met_by_all:
+            return np.ones(self.size, bool)
         found = [
             table.meets(condition) if table.has(condition.column) else (np.zeros(len(table), bool), set())
             for table in self.tables
@@ -214,6 +222,11 @@ def listed(values: Sequence[Any]) -> str:
 
 def _end_to_end(parts: list[Any]) -> Any:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _in_zone(wanted: list[float], own: list[float], times: Floats) -> Floats:
+    """Return a table's times in another's zone, if both state theirs. Where summer time leaves a choice, the later."""
+    return times + max(min(wanted) - min(own), max(wanted) - max(own)) if wanted and own else times
 
 
 def _blanks(size: int) -> Coded:

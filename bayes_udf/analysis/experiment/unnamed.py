@@ -18,6 +18,7 @@ from bayes_udf.core.limits import MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Mask
 
 _FILLED = 0.9  # of the rows, for a column to be taken as the user's
+_PARTLY_FILLED = 0.25  # fewer rows with repeated users hardly narrow an interval
 # Under a heading such as client or e-mail, so few different values among many rows are kinds and not people.
 _FEWEST_PEOPLE = 20
 # An id that is not known for a person's is taken for one if it has so many values, with at most so many rows each.
@@ -53,7 +54,11 @@ def with_user(rows: Rows, choices: Choices) -> Choices:
         named.sort(
             key=lambda name: (rows.having(name) is None and ranks[name] > 1, ranks[name]), reverse=True
         )
-        found.append(next((name for name in named if _names_people(table, name, choices)), None))
+        usable = (name for name in named if _names_people(table, name, choices))
+        first = next(usable, None)
+        if first and _has_many_guests(table, first, choices):
+            first = next((name for name in usable if headings.person_rank(name) > 1), first)
+        found.append(first)
     names = sorted({name for name in found if name}, key=lambda name: (-headings.person_rank(name), name))
     if not any(headings.person_rank(name) > 1 for name in names) and (other := _stand_in(rows, choices)):
         return choices._replace(user=(other,))
@@ -85,14 +90,17 @@ def doubt_partly_filled_ids(rows: Rows, choices: Choices, doubts: Doubts) -> Non
         if headings.person_rank(name) > 1 and rows.having(name) is None:
             ids = without_placeholder(rows.ids([name]), rows.labels(choices.variant))[0]
             named = np.count_nonzero(ids.filled)
-            if _REPEATED * max(len(ids.distinct), _FEWEST_PEOPLE) <= named < _FILLED * rows.size:
+            fewest = max(_REPEATED * max(len(ids.distinct), _FEWEST_PEOPLE), _PARTLY_FILLED * rows.size)
+            if fewest <= named < _FILLED * rows.size:
                 called = rows.called(name)
                 doubts.doubt(
                     f"{called} names nobody in {1 - named / rows.size:.0%} of the rows, and its users have several. "
                     f"To count only them, {choices.spell('user', name)}. "
                     f"To take each row for a user, {choices.spell('user', NONE)}.",
-                    f"{called} is too often blank to name the users; with only its users the decision is the same.",
+                    f"{called} is too often blank to name the users, so each row was taken for one. "
+                    "With only its users the decision is the same.",
                     choices._replace(user=(name,)),
+                    is_caution=True,
                 )
 
 
@@ -144,11 +152,17 @@ def _names_people(table: ExportTable, heading: str, choices: Choices) -> bool:
         numbers_rows = rank == 1 and headings.counts_people(choices.trials)
         if numbers_rows or len(ids.distinct) <= len(table.labels(choices.variant).distinct):
             return False
-    if table.has(choices.variant):
-        ids = without_placeholder(ids, table.labels(choices.variant))[0]
     blanks = np.count_nonzero(ids.codes == ids.distinct.index("")) if "" in ids.distinct else 0
     enough = min(_FEWEST_PEOPLE, len(table) / 4) if rank < 3 else 0
     return bool(len(table) - blanks >= _FILLED * len(table) and len(ids.distinct) > enough)
+
+
+def _has_many_guests(table: ExportTable, heading: str, choices: Choices) -> bool:
+    """Return whether so many rows have an id such as 0 that another column, such as the e-mail, would do better."""
+    if not table.has(choices.variant):
+        return False
+    ids, placeholder = without_placeholder(table.ids(heading), table.labels(choices.variant))
+    return placeholder is not None and bool(ids.filled.mean() < _FILLED)
 
 
 def with_day(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:

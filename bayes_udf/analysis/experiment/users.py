@@ -30,6 +30,7 @@ class Fate(Enum):
     NO_VARIANT = auto()  # rows left out, as neither they nor their user have a variant
     NO_USER = auto()  # rows left out, as they have no id where users have several rows
     BEFORE_ENTRY = auto()  # rows left out, as they came before their user entered the test
+    HOURS_BEFORE = auto()  # those of them that did so by no more than two time zones can differ
     UNWANTED_ROWS = auto()  # rows that fail a condition
     UNWANTED_USERS = auto()
     NO_ROW_LEFT = auto()  # users all of whose rows fail a condition, and who count as 0
@@ -56,9 +57,7 @@ class Users:
     columns: tuple[str, ...]  # the headings that name the users, if any do
     fates: Counter[Fate] = field(default_factory=Counter)
     placeholder: Any = None  # the id, such as 0 for guests, that was read as a blank
-    shared_variant: Any = (
-        None  # the label, such as "pending", that nearly all the users in several variants have
-    )
+    shared_variant: Any = None  # the label, such as "pending", that nearly all in several variants have
 
     def __len__(self) -> int:
         return self.variants.size
@@ -66,14 +65,11 @@ class Users:
     @property
     def noun(self) -> str:
         """Return what they are by their headings: "users", "sessions", or "units" such as stores."""
-        if not self.columns or any(map(headings.person_rank, self.columns)):
-            return "users"
-        return "sessions" if any(map(headings.says_session, self.columns)) else "units"
+        return _noun(self.columns)
 
     @property
     def are_clusters(self) -> bool:
-        """Return whether they are stores or the like. Very many are likely to be people, under an unknown heading."""
-        return self.noun == "units" and len(self) < _MANY_UNITS
+        return are_clusters(self.columns, len(self))
 
     @cached_property
     def own_rows(self) -> Mask | None:
@@ -145,6 +141,17 @@ class Users:
             return values
         filled = ~np.isnan(values) if among is None else ~np.isnan(values) & among
         return np.append(values, np.nan).take(self.earliest(filled))
+
+
+def _noun(columns: tuple[str, ...]) -> str:
+    if not columns or any(map(headings.person_rank, columns)):
+        return "users"
+    return "sessions" if any(map(headings.says_session, columns)) else "units"
+
+
+def are_clusters(columns: tuple[str, ...], count: int) -> bool:
+    """Return whether they are stores or the like. Very many are likely to be people, under an unknown heading."""
+    return _noun(columns) == "units" and count < _MANY_UNITS
 
 
 def whose_vary(owners: Indices, values: NDArray[Any], some_value: NDArray[Any]) -> Mask:

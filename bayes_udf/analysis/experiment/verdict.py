@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bayes_udf.analysis.certainty import SURE
 from bayes_udf.analysis.checks.split import Split
+from bayes_udf.analysis.experiment.assignment import about_shared_variant
 from bayes_udf.analysis.experiment.choices import SKIP, Choices, MetricChoice, Role
 from bayes_udf.analysis.experiment.headings import says_reversal
 from bayes_udf.analysis.experiment.layout import Layout
@@ -22,7 +23,7 @@ from bayes_udf.analysis.ship.rule import ShipRule
 from bayes_udf.analysis.ship.scorecard import Scorecard, Shipping
 from bayes_udf.analysis.ship.status import Judged
 from bayes_udf.core.compare.lifts import MAY_BE_ZERO, prob_not_positive
-from bayes_udf.core.errors import VALUE, require
+from bayes_udf.core.errors import VALUE, Question, require
 from bayes_udf.core.numerics.arrays import Floats, quiet
 
 MOST_MIXED = 0.1  # the share of users who may have been seen in several variants
@@ -191,6 +192,8 @@ def _require_comparable(test: Test) -> None:
         "Everyone began in “{name}”, and {count} went on to another variant, so a lift cannot be told from a change "
         "over time. Compare those who switched with those who did not, by a column that says which each is."
     )
+    if len(names) == 1 and (remedy := about_shared_variant(layout.users, test.choices)):
+        raise Question(remedy)
     require(len(names) > 1 or not switched, reason, VALUE, name=names[0], count=switched)
     only = f"{layout.users.rows.called(test.choices.variant)} holds only one variant, “{{name}}”."
     require(len(names) > 1, f"{only} A comparison takes two or more.", VALUE, name=names[0])

@@ -44,7 +44,7 @@ def experiment_report(
         Any,
         Grid(),
         "A row for each metric, the goal first: a heading, or the like of event=purchase or mean(rating). Then perhaps "
-        'Lower or Higher, a margin, per, before, "zero" or "skip" for blanks, the role '
+        'Lower or Higher, a margin, per, before, "zero", "skip" or a code for blanks, the role '
         "Secondary, and the heading of an SD.",
     ],
     rule: Rule = DEFAULT_RULE,

@@ -88,7 +88,7 @@ def rates_by(
     choices = choices_of(successes_of(blanks), strata, user)
     analysis = Analysis([groups], choices._replace(trials=trials, control=control, cumulative=cumulative))
     measured = analysis.test.metrics[0]
-    summary, split = measured.summed.summary, check_split(analysis.test.layout.assigned, None)
+    summary, split = measured.summed.summary, _split(analysis)
     wins, size = measured.metric.totals(measured.cells)
     notes = _notes(analysis, split)
     notes[0].append(wording.unit_note(analysis.test, 0))
@@ -153,7 +153,7 @@ def means_by(
     test, measured = analysis.test, analysis.test.metrics[0]
     summary, adjusted, removed = measured.summed
     assert isinstance(summary, Means) and isinstance(measured.metric, Amount) and adjusted is not None
-    amount, split = measured.metric, check_split(test.layout.assigned, None)
+    amount, split = measured.metric, _split(analysis)
     plain, found = (Moments(*(part[-1] for part in moments)) for moments in (summary.plain, summary.moments))
     extreme = extreme_users(measured.cells.groups, adjusted, plain)
     notes = _notes(analysis, split)
@@ -224,3 +224,9 @@ def _extreme_note(test: Test, values: Floats, extreme: ExtremeUser, cap: float |
 
 def _joined(notes: list[list[str]]) -> list[str]:
     return [sentences(*filter(None, own), "") for own in notes]
+
+
+def _split(analysis: Analysis) -> Split:
+    """Return whether the groups are even. Pooled controls may have had a share each."""
+    layout = analysis.test.layout
+    return check_split(layout.assigned / layout.shares_held, None)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from bayes_udf.analysis.experiment.headings import called
+from bayes_udf.analysis.experiment.headings import called, person_rank
 from bayes_udf.cells.reading import metric_text
 from bayes_udf.cells.reading.columns import RowNumber, picked
 from bayes_udf.cells.reading.lookups import with_listed
@@ -32,6 +32,7 @@ def with_arithmetic(tables: list[RawTable], request: Request) -> list[RawTable]:
             tables = [with_listed(table, factors, tables) for table in tables]
         parts = [[one for one in products if all(map(table.find, one[1]))] for table in tables]
         if products in parts:
+            _require_no_other_part(tables, parts, products, name)
             parts = [own if own == products else [] for own in parts]
         else:  # a user's sum is the same if each table gives its own part, as orders and refunds do
             is_summed = all(_is_summed(name, text) for text in texts)
@@ -42,6 +43,19 @@ def with_arithmetic(tables: list[RawTable], request: Request) -> list[RawTable]:
             for table, own in zip(tables, parts, strict=True)
         ]
     return tables
+
+
+def _require_no_other_part(
+    tables: list[RawTable], parts: list[metric_text.Products], products: metric_text.Products, name: str
+) -> None:
+    """Refuse a table of users that has only the first term. It may add to the whole sum's table, or repeat it."""
+    first = called(" * ".join(products[0][1]))
+    for table, own in zip(tables, parts, strict=True):
+        is_lost = own != products and products[0] in own and max(map(person_rank, table.headings)) > 1
+        reason = (
+            f"One table has all of {called(name)}, and another has {first} too. Rename it in one of them."
+        )
+        require(not is_lost, reason, VALUE)
 
 
 def _is_summed(name: str, text: str) -> bool:
@@ -59,7 +73,8 @@ def _worked_out(table: RawTable, products: metric_text.Products) -> ReadColumn:
             columns = [
                 read_numbers(RowNumber(), table.column(name)(None), table.marks)[0] for name in factors
             ]
-            terms.append(sign * np.prod([column.values for column in columns], axis=0))
+            own = np.array([column.values for column in columns])
+            terms.append(np.where((own == 0).any(axis=0), 0.0, sign * own.prod(axis=0)))
             for column in columns:
                 flawed |= {row: column.cells[row] for row in np.flatnonzero(column.state > BLANK).tolist()}
         values = np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0))

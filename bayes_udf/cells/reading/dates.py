@@ -24,6 +24,7 @@ _TIME = re.compile(
     r"(?<=[0-9])(?:T|,? +(?:at +)?)([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:\.[0-9]+)?))?\s*(?:([ap])\.?m)?.*",
     re.IGNORECASE,
 )
+_ZONE = re.compile(r":[0-9]{2}(?:\.[0-9]+)? ?(?:Z|UTC|GMT|(?:UTC|GMT)?([-+])([0-9]{2}):?([0-9]{2})?)$")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTHS)})[a-z]*", re.IGNORECASE)
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -81,6 +82,13 @@ def is_plainly_a_date(text: str) -> bool:
     date = _date_and_time(text)[0]
     is_number = date.replace(".", "", 1).isdigit()
     return bool(_YEAR.search(date)) and not is_number and all(map(_DATE_WORDS.fullmatch, _WORD.findall(date)))
+
+
+def zones_in(cells: list[Any]) -> list[float]:
+    """Return the offsets from UTC, in days, that the timestamps among those cells state."""
+    found = filter(None, (_ZONE.search(cell.strip()) for cell in cells if isinstance(cell, str)))
+    offsets = {(one[1] or "+", one[2] or "0", one[3] or "0") for one in found}
+    return [int(f"{sign}1") * (int(hours) + int(minutes) / 60) / 24 for sign, hours, minutes in offsets]
 
 
 def _plain(label: Any) -> Any:

@@ -189,15 +189,19 @@ def _with_labels_repeated(table: RawTable) -> RawTable:
     columns = list(table.columns)
     for place, column in enumerate(table.columns[:_OUTER_COLUMNS]):
         labels = listed(column(None))
-        filled = _repeated(labels, by_subtotals=place == 0)
+        inner = listed(table.columns[min(place + 1, len(columns) - 1)](None))
+        filled = _repeated(labels, inner, by_subtotals=place == 0)
         if filled == labels:
             break
         columns[place] = partial(picked, filled)
     return replace(table, columns=columns)
 
 
-def _repeated(labels: list[Any], by_subtotals: bool) -> list[Any]:
-    """Return each label on the blank rows under it, if it has a subtotal, or if every label has equally many."""
+def _repeated(labels: list[Any], inner: list[Any], by_subtotals: bool) -> list[Any]:
+    """Return each label on the blank rows under it, if it has a subtotal, or if every label has equally many.
+
+    `inner` is the next column, which is filled as far as the last label's rows go.
+    """
     keys, above = list(map(heading_key, labels)), list(accumulate(labels, or_the_last))
     known = set(keys)
     if by_subtotals and any(f"{name} total" in known for name in known):
@@ -205,11 +209,12 @@ def _repeated(labels: list[Any], by_subtotals: bool) -> list[Any]:
             one if f"{heading_key(one)} total" in known else own
             for own, one in zip(labels, above, strict=True)
         ]
-    keys = keys[: keys.index("grand total")] if "grand total" in known else keys
+    keys = keys[: min((keys.index(name) for name in known & {"grand total", "total"}), default=None)]
     starts = [row for row, name in enumerate(keys) if name]
     size = starts[1] if len(starts) > 1 and isinstance(labels[0], str) else 0
     end = size * len(starts)
-    if size > 1 and starts == list(range(0, end, size)) and end <= len(keys):
+    goes_on = any(map(heading_key, inner[end : min(end + 1, len(keys))]))
+    if size > 1 and starts == list(range(0, end, size)) and end <= len(keys) and not goes_on:
         return [*above[:end], *labels[end:]]
     return labels
 

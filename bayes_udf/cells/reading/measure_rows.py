@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bayes_udf.analysis.experiment.headings import called, heading_key, says_value
+from bayes_udf.analysis.experiment.headings import called, heading_key, says_count, says_value
 from bayes_udf.cells.reading import metric_text
 from bayes_udf.cells.reading.columns import picked
 from bayes_udf.cells.reading.request import Request
@@ -31,7 +31,7 @@ def column_of_measures(table: RawTable, request: Request) -> str | None:
 
 def with_measures_as_columns(table: RawTable, request: Request) -> RawTable:
     """Return the table with a column for each measure that is wanted, if one column names them and one holds them."""
-    values = list(filter(says_value, table.headings))
+    values = list(filter(says_value, table.headings)) or list(filter(says_count, table.headings))
     names = column_of_measures(table, request) if len(values) == 1 else None
     if names is None or names in values:
         return table

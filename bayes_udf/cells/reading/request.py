@@ -38,6 +38,7 @@ _ROLES = {
     "secondary": Role.SECONDARY,
     "metric": Role.SECONDARY,
 }
+_CODE = re.compile(r"-?[1-9][0-9]{0,14}")  # for a blank
 _EQUALITY = re.compile(r"(?<![<>])=|<>.")
 _BETWEEN_SHARES = re.compile(r"[/:;,\s]+")
 
@@ -185,8 +186,10 @@ def _metric_row(metric: Any, *fields: Any) -> MetricRow:
         require(
             0 <= margin < 1, f"The margin of {called(name)} is {margin:g}, but must be a share such as 2%."
         )
-    reason = f'The blanks of {called(name)} must be "{ZERO}" or "{SKIP}".'
-    require(blanks is None or heading_key(blanks) in (ZERO, SKIP), reason, VALUE)
+    reason = (
+        f'The blanks of {called(name)} must be "{ZERO}", "{SKIP}", or a whole number that stands for one.'
+    )
+    require(heading_key(blanks) in ("", ZERO, SKIP) or _CODE.fullmatch(heading_key(blanks)), reason, VALUE)
     reason = f"The role of {called(name)} must be {Role.GUARDRAIL} or {Role.SECONDARY}."
     require(role is None or heading_key(role) in _ROLES, reason, VALUE)
     per, before, sd = (None if cell is None else show(cell) for cell in (per, before, sd))
@@ -222,7 +225,12 @@ def _choice(row: MetricRow, index: int, is_heading: metric_text.IsHeading) -> Me
     before = row.before
     if before and not is_heading(before):  # the metric's own text stands for its column's earlier rows
         before = {NONE: "", heading_key(row.metric): term.column}.get(heading_key(before), before)
-    return MetricChoice(title, term, per, role, row.lower_is_better, row.margin, before, row.blanks, row.sd)
+    choice = MetricChoice(title, term, per, role, row.lower_is_better, row.margin, before, row.blanks, row.sd)
+    return (
+        choice._replace(blanks=SKIP, code=float(row.blanks))
+        if row.blanks and _CODE.fullmatch(row.blanks)
+        else choice
+    )
 
 
 def read_shares(shares: Any, names: Sequence[Any]) -> Floats | None:

@@ -1,6 +1,7 @@
 """One table of an export, as the pipeline reads it: without its blank rows, repeated headings and totals."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress, filterfalse
@@ -22,11 +23,11 @@ from bayes_udf.cells.reading.columns import (
     read_ids,
     read_names,
 )
-from bayes_udf.cells.reading.dates import is_plainly_a_date, read_times
+from bayes_udf.cells.reading.dates import is_plainly_a_date, read_times, zones_in
 from bayes_udf.cells.reading.kinds import COUNTABLE, MODERATE, NOT_NEGATIVE, WHOLE
 from bayes_udf.cells.reading.number_columns import Marks, read_numbers
 from bayes_udf.cells.reading.ranges import BAD, BLANK, GOOD, PASSED, WORDS
-from bayes_udf.cells.values import CellError, Cells, Coded, is_blank, quote
+from bayes_udf.cells.values import CellError, Cells, Coded, is_blank, listed, quote
 from bayes_udf.core.errors import VALUE, BayesError, BrokenRule, require
 from bayes_udf.core.limits import MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Floats, Indices, Mask
@@ -43,6 +44,7 @@ KINDS = {
 }
 _SAMPLE = 400  # rows, evenly spread, from which a column that was not chosen is known for dates
 _MOST_FOOTNOTES = 8
+_NOTE = re.compile(r"^[*#©]|: |\S+ \S+ \S+")  # as in "Source: Looker" or "Exported on Monday"
 _DATED_SHARE = 0.9  # of those rows that must hold a date
 
 
@@ -58,6 +60,9 @@ class RawTable:
     place: str = "Row {} of the range"
     marks: Marks = field(default_factory=Marks)
     joined_by: tuple[str, ...] = ()  # the ids by which it looked up some of its columns in other tables
+    first_texts: Mapping[str, Sequence[Any]] = field(
+        default_factory=dict
+    )  # by heading, if the cells may be converted
 
     def find(self, heading: str) -> list[int]:
         wanted = headings.heading_key(heading)
@@ -146,8 +151,7 @@ class ExportRange:
             blank[(blank >= first) & (blank < kept.size - kept[::-1].argmax())] if blank.size else blank
         )
         self.passed_over = among_data.size - self._rows_where(self.headings, _is_blank, among_data).size
-        if among_data.size:
-            kept[self._footnotes(among_data, evidence)] = False
+        kept[self._footnotes(evidence)] = False
         names = *labels[:1], *numbers, *labels, *evidence  # the first has the fewest different cells
         titles = {name: self.cells(name)[first - 1] if first else name for name in names}
         if len(titles) > 1 and all(isinstance(title, str) for title in titles.values()):
@@ -171,12 +175,22 @@ class ExportRange:
             kept[last] = not totals.ends_in_total(values, np.flatnonzero(kept))
         self.rows = None if kept.all() else np.flatnonzero(kept)
 
-    def _footnotes(self, blank: Indices, evidence: Sequence[str]) -> Indices:
-        """Return the few rows under the last of those blank ones, if they have only a note in the first column."""
-        under = np.arange(blank[-1] + 1, min(blank[-1] + 2 + _MOST_FOOTNOTES, self.raw.size))
+    def _footnotes(self, evidence: Sequence[str]) -> Indices:
+        """Return the last few rows that have only a first cell, if they are under a blank row or read as notes."""
+        last = self.last_rows(_MOST_FOOTNOTES + 1, evidence)
         others = [name for name in evidence if self.raw.find(name) != [0]]
-        are_notes = others and under.size == self._rows_where(others, _is_blank, under).size
-        return under if are_notes and under.size <= _MOST_FOOTNOTES else under[:0]
+        data = np.setdiff1d(last, self._rows_where(others, _is_blank, last))
+        under = last[last > data[-1]] if data.size else last[:0]
+        if not under.size or under[0] > data[-1] + 1:
+            return under
+        bare = self._rows_where(
+            [name for name in self.headings if self.raw.find(name) != [0]], _is_blank, under
+        )
+        labels = listed(self.raw.columns[0](data))
+        notes = [
+            _NOTE.search(str(cell)) and cell not in labels for cell in listed(self.raw.columns[0](under))
+        ]
+        return under if bare.size == under.size and all(notes) else under[:0]
 
     def _rows_where(
         self, names: Sequence[str], holds: Callable[[str, Any], bool], rows: Indices | None = None
@@ -275,6 +289,15 @@ class ExportRange:
             times = None
         return times or self._stages(heading)
 
+    def zones(self, heading: str) -> list[float]:
+        cells = self._sampled(heading, self._spread)
+        texts = [] if isinstance(cells, np.ndarray) else listed(cells)
+        return zones_in([*self.raw.first_texts.get(headings.heading_key(heading), ()), *texts])
+
+    @property
+    def _spread(self) -> Indices:
+        return np.unique(np.linspace(0, len(self) - 1, _SAMPLE).astype(np.intp))
+
     def _stages(self, heading: str) -> Times:
         """Number the labels that are not days, such as Early and Late, in the order in which they came."""
         coded = self.labels(heading)
@@ -303,7 +326,7 @@ class ExportRange:
         Within one day, that is the fraction from the first time to the last. Numbers count as dates only under a
         heading that says so, and texts only if they plainly are.
         """
-        cells = self._sampled(heading, np.unique(np.linspace(0, len(self) - 1, _SAMPLE).astype(np.intp)))
+        cells = self._sampled(heading, self._spread)
         try:
             times = times_of(cells, heading)
         except BayesError:  # they are dates, though it is not clear which

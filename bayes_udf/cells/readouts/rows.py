@@ -109,7 +109,15 @@ def lost_row_notes(test: Test) -> list[str]:
     users = test.layout.users
     are_many = users.fates[Fate.NO_USER] > (1 - NEARLY_ALL) * users.rows.size
     anonymous = [*_placeholder_notes(users), *fate_notes(users, [Fate.NO_USER])]
-    return [" ".join(anonymous)] * are_many + fate_notes(users, [Fate.NO_ROW_LEFT]) * _counts_the_absent(test)
+    notes = [" ".join(anonymous)] * are_many + fate_notes(users, [Fate.NO_ROW_LEFT]) * _counts_the_absent(
+        test
+    )
+    if early := users.fates[Fate.HOURS_BEFORE]:
+        notes.append(
+            f"{counted(early, 'row')} came a few hours before their users entered, and were left out. "
+            "Check that the tables are in one time zone."
+        )
+    return notes
 
 
 def _counts_the_absent(test: Test) -> bool:

@@ -150,7 +150,7 @@ class _Form:
                 self._enter(margin, row.margin, _MARGIN.validation(margin.address), as_share) if i else '""',
                 self._enter(per, row.per, _A_COLUMN),
                 self._enter(before, row.before, _A_COLUMN),
-                self._enter(blanks, row.blanks, _one_of(ZERO, SKIP)),
+                self._enter(blanks, row.blanks, _one_of(ZERO, SKIP) | {"show_error": False}),
                 self._enter(role, row.role and row.role.value, roles) if i else '""',
                 self._enter(sd, row.sd, _A_COLUMN),
             ]

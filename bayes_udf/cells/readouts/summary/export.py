@@ -128,7 +128,7 @@ def _result(report: Report, about: About) -> Result:
     is_guess = (
         choice.blanks is None and goal.metric.kind is MetricKind.AMOUNT and not adds_up(choice.term.column)
     )
-    if goal.blanks.blank is not None and goal.blanks.read_as == ZERO and is_guess:
+    if goal.blanks.blank is not None and goal.blanks.blank.any() and goal.blanks.read_as == ZERO and is_guess:
         blanks = wording.counted(int(goal.blanks.blank.sum()), "user")
         cautions.append(f"{metrics[0].called} is blank for {blanks}, and its figures count that as 0.")
     titles = {
