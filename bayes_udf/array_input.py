@@ -110,7 +110,13 @@ def as_table(value: Any) -> Any:
         return _cells(column if rows is None else column.iloc[rows], keeps_times=True)
 
     columns: list[ReadColumn] = [partial(read, column) for column in series]
-    return RawTable("", named_headings(list(value)), columns, len(series[0]) if series else 0)
+    zoned = (
+        pair for pair in zip(value, series, strict=True) if isinstance(pair[1].dtype, pd.DatetimeTZDtype)
+    )
+    first = arrow_input.zoned(pa.table({str(name): column for name, column in zoned}))
+    return RawTable(
+        "", named_headings(list(value)), columns, len(series[0]) if series else 0, first_texts=first
+    )
 
 
 def _is_table(value: Any) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.arrow_buffers import as_arrow, as_numpy
 from bayes_udf.cells.reading.raw_tables import named_headings
 from bayes_udf.cells.reading.sheet import RawTable, ReadColumn
@@ -14,12 +15,25 @@ from bayes_udf.core.numerics.arrays import Indices
 from bayes_udf.fingerprints import Numbering, plain_labels
 
 MANY_ROWS = 100_000  # from which a column is taken in batches, of about that many rows
+_ZONED = 20  # times, evenly spread, which show summer time too
 _MANY_LABELS = 2_000_000  # rows from which fingerprints are quicker than Arrow's own coding
 
 
 def raw_table(table: pa.Table) -> RawTable:
     columns: list[ReadColumn] = [partial(cells_of, column) for column in table.columns]
-    return RawTable("", named_headings(table.column_names), columns, table.num_rows)
+    return RawTable("", named_headings(table.column_names), columns, table.num_rows, first_texts=zoned(table))
+
+
+def zoned(table: pa.Table | pa.RecordBatch) -> dict[str, list[str]]:
+    """Return a few times of each column that has a zone, as texts that state it, by the key of its heading."""
+    step = max(table.num_rows // _ZONED, 1)
+    return {
+        heading_key(name): pc.strftime(
+            column.take(as_arrow(np.arange(0, table.num_rows, step))), "%T%z"
+        ).to_pylist()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if getattr(column.type, "tz", None)
+    }
 
 
 def cells_of(column: pa.ChunkedArray, rows: Indices | None = None) -> Cells:

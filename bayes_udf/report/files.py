@@ -18,7 +18,7 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from bayes_udf.analysis.experiment.headings import heading_key
-from bayes_udf.arrow_input import MANY_ROWS
+from bayes_udf.arrow_input import MANY_ROWS, zoned
 from bayes_udf.cells import CellError
 from bayes_udf.cells.reading.metric_text import columns_in
 from bayes_udf.cells.reading.number_columns import Marks
@@ -139,7 +139,9 @@ def _parquet(open_file: Open, name: str, place: str, uses: Uses) -> RawTable:
         columns = read_columns(
             lambda: (batch.columns for batch in parquet.iter_batches(MANY_ROWS)), names, uses
         )
-    return RawTable(name, names, *columns, 1, place)
+        has_zones = any(getattr(kind, "tz", None) for kind in parquet.schema_arrow.types)
+        first = next(map(zoned, parquet.iter_batches(MANY_ROWS)), {}) if has_zones else {}
+    return RawTable(name, names, *columns, 1, place, first_texts=first)
 
 
 def _literal(name: str) -> str:

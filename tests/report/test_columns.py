@@ -132,6 +132,7 @@ def test_a_heading_may_name_a_person_or_a_direction():
     lower = {"churned": True, "load_ms": True, "order errors": True, "Revenue": False, "CTR": False}
     lower |= {"defects": True, "cost": True, "days to ship": True, "profit": False, "sessions": False}
     lower |= {"crash free": None, "not_converted": None, "minutes": None}
+    lower |= {"status_code 500": True, "status 200": None, "exceptional_rating": False, "basket_value": False}
     assert {name: headings.suggests_lower(name) for name in lower} == lower
 
 

@@ -158,3 +158,9 @@ def test_an_accent_or_a_quote_far_down_a_file_is_noticed(read, monkeypatch, last
     monkeypatch.setattr(csv_files, "_TOP_BYTES", 62)
     content = "v,x\n" + "A,1\n" * 40 + f'B,"{last}"\n' * 5
     assert cells(read({"a.csv": content.encode(encoding)})[0])[40:] == [ROWS[1], *[["B", last]] * 5]
+
+
+def test_a_lone_euro_sign_is_not_taken_for_a_letter(command):
+    rows = [f"{100_001 + i};K{1_033_241 + 977 * i};{'AB'[i % 2]};{i},50 €" for i in range(4000)]
+    export = "\n".join(["Bestellnr;Kundennummer;Variante;Umsatz", *rows]).encode("cp1252")
+    assert command(export, "--goal mean(Umsatz)").means == [1999.5, 2000.5]

@@ -74,3 +74,10 @@ def test_declining_a_question_about_a_second_table_keeps_the_users_whom_it_lacks
     leave_out, keep = re.findall(r'--where ".*?"', command(tables, "--variant variant --goal bought").refusal)
     assert command(tables, f"--variant variant --goal bought {leave_out}").counts == [2000, 2000]
     assert command(tables, f"--variant variant --goal bought {keep}").counts == [2000, 2080]
+
+
+def test_a_code_among_revenue_that_is_mostly_blank_does_not_lose_those_who_bought_nothing(command):
+    revenue = (np.random.default_rng(0).uniform(5, 90, 4000) * PEOPLE.bought).replace(0, np.nan)
+    export = PEOPLE.assign(revenue=revenue.mask(np.arange(4000) % 500 == 0, 99_999))
+    expected = export.revenue.replace(99_999, 0).fillna(0).groupby(export.variant).mean().tolist()
+    assert command(export, "--goal revenue --blanks revenue 99999").means == expected

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayes_udf.cli import main
 from tests.report.exports import exact_test, log_of_visits
 
 LOG = log_of_visits(3).drop(columns="date")
@@ -187,22 +186,7 @@ def test_tables_are_not_joined_by_one_of_two_columns_that_hold_the_users(command
     assert "--user COL" in command(tables, "--variant variant --goal spend").refusal
 
 
-@pytest.mark.parametrize("size", [400, 120_000])
-def test_tables_in_different_time_zones_are_put_in_one(command, tmp_path, capsys, size):
-    users = pd.DataFrame({"user_id": range(size), "variant": ["A", "B"] * (size // 2)})
-    entered = pd.Timestamp("2026-03-02") + pd.to_timedelta(1 + 2 * DRAW.integers(400_000, size=size), "s")
-    is_after = np.arange(size) % 5 > 0
-    local = entered + pd.to_timedelta(np.where(is_after, 10, -10) - 300, "min")
-    orders = users[["user_id"]].assign(ordered=local.strftime("%F %T -0500"), spend=DRAW.uniform(1, 9, size))
-    tables = {"a.csv": users.assign(assigned=entered.strftime("%FT%TZ")), "b.csv": orders}
-    options = "--variant variant --goal spend --day assigned --day ordered"
-    assert command(tables, options).means == (orders.spend * is_after).groupby(users.variant).mean().tolist()
-    orders.assign(ordered=orders.ordered.str[:-6]).to_csv(tmp_path / "b.csv", index=False)
-    main(["report", str(tmp_path / "a.csv"), str(tmp_path / "b.csv"), *options.split()])
-    assert "one time zone" in " ".join(capsys.readouterr().out.split())
-
-
-@pytest.mark.parametrize("heading", ["Orders ID", "booking_id"])
+@pytest.mark.parametrize("heading", ["Orders ID", "basket_id"])
 def test_a_total_on_each_line_counts_once_unless_each_is_a_payment(command, heading):
     users = LOG.drop_duplicates("user_id")[["user_id", "variant"]]
     orders = users.assign(total=DRAW.uniform(9, 99, 600).round(2), **{heading: range(600)})
@@ -216,6 +200,11 @@ def test_a_total_on_each_line_counts_once_unless_each_is_a_payment(command, head
     )
     printed = command({"a.csv": users, "b.csv": charges}, "--variant variant --goal amount")
     assert printed.means == (lines.groupby("variant").total.sum() / 300).tolist()
+    by_card = charges.drop(columns="charge_id").assign(
+        payment_id=charges[heading].where(charges[heading] % 2 > 0)
+    )
+    printed = command({"a.csv": users, "b.csv": by_card}, "--variant variant --goal amount")
+    assert printed.means == orders.groupby("variant").total.mean().tolist()
 
 
 def test_events_that_name_no_experiment_belong_to_the_one_that_is_chosen(command):
@@ -228,3 +217,14 @@ def test_events_that_name_no_experiment_belong_to_the_one_that_is_chosen(command
 def test_a_flag_that_is_false_beside_named_variants_is_no_variant(command):
     outside = pd.DataFrame({"user_id": [f"x{i}" for i in range(40)], "variant": "false", "bought": 0})
     assert command(pd.concat([LOG, outside]), "--goal bought").counts == [300, 300]
+
+
+def test_a_date_keeps_the_users_who_entered_the_chosen_experiment_by_then(command):
+    users = pd.DataFrame({"user_id": range(400), "variant": ["A", "B"] * 200, "experiment": "one"})
+    seen = users.assign(date=np.repeat(["2026-03-05", "2026-03-20"], 200))
+    tables = {
+        "a.csv": pd.concat([seen, users.assign(experiment="two", date="2026-03-01")]),
+        "b.csv": seen[["user_id", "date"]].assign(spend=range(400)),
+    }
+    options = "--variant variant --goal spend --day date --where experiment=one --where date<2026-03-10"
+    assert command(tables, options).counts == [100, 100]

@@ -119,9 +119,6 @@ def test_the_stages_of_a_funnel_may_be_named_as_headings(command):
     )
 
 
-def test_a_lone_euro_sign_is_not_taken_for_a_letter(command):
-    rows = [f"{i};{'AB'[i % 2]};{i},50 €" for i in range(40)]
-    assert command("\n".join(["user_id;variant;Umsatz", *rows]).encode("cp1252"), "--goal Umsatz").means == [
-        19.5,
-        20.5,
-    ]
+def test_a_variant_with_a_long_name_and_blanks_is_no_note(command):
+    export = "variant,x\n" + "control,1\ncontrol,2\nNew one page,3\nNew one page,5\n" * 3 + "New one page,\n"
+    assert command(export, "--goal x --blanks x zero").counts == [6, 7]

@@ -69,7 +69,7 @@ def users_of(rows: Rows, choices: Choices, place_mixed: int | None = None) -> Us
     wanted = np.ones(kept.size, bool)
     for condition in choices.where:
         if condition not in of_the_test and not condition.is_met_by_all:
-            wanted &= conditions.users_who_stay(users, choices, condition)
+            wanted &= conditions.users_who_stay(users, choices, condition, row_variants >= 0)
     fates[Fate.UNWANTED_USERS] = int(np.count_nonzero(kept & ~wanted))
     kept &= wanted
     if entry is not None and choices.metrics[0].expected is Expected.ANYTHING:

@@ -8,6 +8,7 @@ from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import SKIP, ZERO, Choices, Expected, How, Role
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
+from bayes_udf.analysis.experiment.rows import Holds
 from bayes_udf.analysis.experiment.scores import are_scores
 from bayes_udf.core.errors import VALUE, BayesError, Question
 from bayes_udf.core.numerics.arrays import Floats, Mask
@@ -92,7 +93,9 @@ class Blanks:
         if choice.expected is not Expected.ANYTHING:
             raise Question(question)
         if self.code is not None:
-            return SKIP
+            # Among takings that are mostly blank, a stated code is one more blank.
+            are_rare = np.isnan(self._users.numbers(choice.term.column, Holds.AMOUNTS)).mean() > 0.5
+            return ZERO if are_rare and choice.code and headings.says_money(choice.term.column) else SKIP
         are_zeros = not self.are_unmeasured and _stand_for_zeros(columns, choice.term.column)
         taken, other, fate = (ZERO, SKIP, "read as 0") if are_zeros else (SKIP, ZERO, "left out")
         if choice.role is not Role.SECONDARY and not _has_one_reading(columns, choice.term.column):

@@ -223,14 +223,14 @@ def _sum_or_first(
     name, column = users.rows.called(choice.term.column), choice.term.column
     is_own = _is_the_users_own(users, choices, column, found, repeated)
     how, other = (How.FIRST, How.SUM) if is_own else (How.SUM, How.FIRST)
-    doubts.doubt(
+    doubts.doubt_unless_secondary(
+        choice,
         f"{name} is the same on all the rows of nearly every user. If each row is a separate amount, "
         f"{choices.spell('metric', f'sum({column})')}. If it is the user's total, repeated, "
         f"{choices.spell('metric', f'first({column})')}.",
-        f"{name} repeats within users, and was {'counted once for each' if is_own else 'added up'}; "
-        "the decision is the same either way.",
+        f"{name} repeats within users, and was {'counted once for each' if is_own else 'added up'}",
         choices.with_how(index, other),
-        is_caution=choice.role is Role.GOAL,
+        is_caution=choice.role is not Role.GUARDRAIL,
     )
     return how
 

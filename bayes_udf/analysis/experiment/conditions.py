@@ -8,7 +8,6 @@ from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import Choices, Condition
 from bayes_udf.analysis.experiment.rows import Rows
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, NOBODY, Fate, Users, are_clusters, earliest_rows
-from bayes_udf.analysis.groups import is_stray
 from bayes_udf.core.numerics.arrays import Indices, Mask
 
 _LATE_ENTRANTS = 0.01  # if a date would keep so few of the users who have rows after it, it is meant for rows
@@ -125,8 +124,8 @@ def rows_of_the_test(
     return kept
 
 
-def users_who_stay(users: Users, choices: Choices, condition: Condition) -> Mask:
-    """Return the users who stay under the condition.
+def users_who_stay(users: Users, choices: Choices, condition: Condition, assigning: Mask) -> Mask:
+    """Return the users who stay under the condition. The `assigning` rows are those that have a variant of the test.
 
     If it is about rows, it takes those that fail out of `users.counted`.
     """
@@ -142,9 +141,7 @@ def users_who_stay(users: Users, choices: Choices, condition: Condition) -> Mask
         wanted = np.bincount(rows.labels(choices.variant).codes[meets], minlength=len(users.names)) > 0
         return wanted.take(users.variants)
     if of_variants and all(table.days_spanned(condition.column) is not None for table in of_variants):
-        dates, assigning = rows.times([condition.column]), rows.labels(choices.variant)
-        has_variant = np.array([not is_stray(name, choices.control) for name in assigning.distinct])
-        first = earliest_rows(of_row, len(users), has_variant.take(assigning.codes), dates)
+        first = earliest_rows(of_row, len(users), assigning, rows.times([condition.column]))
         everyone = np.append(meets, False).take(first)
     else:
         joined = [table for table in rows.tables if table.has(condition.column)]

@@ -20,9 +20,7 @@ class Doubt(NamedTuple):
     other: Choices  # the choices of someone who meant the other reading
     preferred: str  # if the other reading is the better one to report, the sentence that says it was taken
     is_blind: bool  # whether nothing favours either reading, so that not even advice may rest on one
-    is_caution: (
-        bool  # whether the figures would differ so much that the first page should say what was assumed
-    )
+    is_caution: bool  # whether the figures would differ so much that the first page should say so
 
 
 @dataclass
@@ -52,12 +50,16 @@ class Doubts:
         """Record another reading, with the question to ask if it decides otherwise, and what to say if it does not."""
         self.doubts.append(Doubt(question, assumed, other, preferred, is_blind, is_caution))
 
-    def doubt_unless_secondary(self, metric: MetricChoice, question: str, taken: str, other: Choices) -> None:
+    def doubt_unless_secondary(
+        self, metric: MetricChoice, question: str, taken: str, other: Choices, is_caution: bool = False
+    ) -> None:
         """Record another reading of a metric that decides. Of one that does not, only say which was `taken`."""
         if metric.role is Role.SECONDARY:
-            self.notes.append(f"{taken}.")
+            (self.cautions if is_caution else self.notes).append(f"{taken}.")
         else:
-            self.doubt(question, f"{taken}; the decision is the same either way.", other)
+            self.doubt(
+                question, f"{taken}; the decision is the same either way.", other, is_caution=is_caution
+            )
 
     def settle(self, decides_alike: Callable[[Doubt], bool], besides: Callable[[], list[str]]) -> list[Doubt]:
         """Return the doubts whose readings decide as the one that was taken, or raise a Question if any does not.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings
-from bayes_udf.analysis.experiment.choices import SKIP, Choices, Condition, Expected, How, MetricChoice, Role
+from bayes_udf.analysis.experiment.choices import Choices, Condition, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.conditions import met_by_all
 from bayes_udf.analysis.experiment.dispersion import screened
 from bayes_udf.analysis.experiment.doubts import Doubts
@@ -67,7 +67,7 @@ def doubt_nines(users: Users, choices: Choices, doubts: Doubts) -> None:
             doubts.doubt(
                 f"{said} If it is real, {spell('where', met_by_all(users.rows, column))}.",
                 f"{said} It was counted, which does not change the decision.",
-                choices.with_metric(index, code=high, blanks=SKIP),
+                choices.with_metric(index, code=high),
                 is_caution=True,
             )
 

@@ -58,7 +58,7 @@ _ORDER = re.compile(
     r"(?:\b(?:order|transaction|invoice|receipt|pedido|bestell\w*|commande|заказа?)(?:id)?\b|订单|注文)"
 )
 _LIKE_AN_ORDER = re.compile(
-    r"(?:\w+ )*(?:order|transaction|invoice|booking|reservation|checkout|basket|purchase|sale)s? (?:id|uuid|key|ref)"
+    r"(?:\w+ )*(?:order|transaction|invoice|checkout|basket|purchase|sale|deal|opportunity)s? (?:id|uuid|key|ref)"
 )
 _OF_A_PAYMENT = re.compile(r"(?:\w+ )*(?:payment|charge|install?ment)s? (?:id|uuid|key|ref|no|nr|number)")
 _MONEY = re.compile(
@@ -67,6 +67,9 @@ _MONEY = re.compile(
 )
 _PAYMENT = re.compile(
     r"(?!.*\b(?:total|lifetime|cumulative)\b).*\b(?:amount|amt|payment|paid|charged?|fee|install?ment)\b.*"
+)
+_TAKINGS = re.compile(
+    r"\b(?:revenue|gmv|sales|turnover|umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
 )
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
@@ -90,7 +93,7 @@ _LEVEL = re.compile(
     r"aht|(?:resolution|handle|handling|wait|waiting|delivery) (?:time|days|hours|minutes|mins?|seconds|secs?)|"
     r"(?:time|days|hours|minutes|seconds) to|score|grade|pain|weight|bmi|pressure|temperature)\b"
 )
-_BALANCE = re.compile(r"\b(?:bal|balance|saldo|outstanding)\b")
+_BALANCE = re.compile(r"\b(?:bal|balance|saldo|outstanding)\b|^(?:current )?[ma]rr(?: usd| eur)?$")
 _DURATION = re.compile(r"\b(?:duration|time|seconds|secs?|minutes|mins?|ms|latency)\b")
 _TASK = re.compile(
     r"(?!.*\b(?:total|spent|on\b|watch|play|listen|read|view|engag|usage|activ)).*\b(?:time|duration|latency)\b.*"
@@ -136,7 +139,7 @@ _LOWER = re.compile(
     r"defect|fraud|chargeback|support (?:request|ticket|contact|call)|spam|uninstall|time ?out|opt(?:ed)? ?out|"
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
-    r"exception|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
+    r"exceptions?\b|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
     r"|\b(?:pain|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
     r"aht|(?:resolution|handle|handling|delivery) (?:time|days|hours|minutes|mins?)|(?:time|days|seconds) to)\b"
 )
@@ -145,7 +148,7 @@ _HIGHER = re.compile(
     r"profit|earning|income|engag|activ|install|complet|success|paid|payment|rating|satisf|booking|booked|regist)"
     r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|sold)\b|^(?:amount|monto|montant|importe|betrag|金额|金額)$"
     r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
-    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|checkouts?|"
+    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
 )
 _PLAINLY_BAD = re.compile(
@@ -154,6 +157,9 @@ _PLAINLY_BAD = re.compile(
     r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time|"
     r"exceptions?|status returned)"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
+)
+_HTTP_ERROR = re.compile(
+    r"(?:status|http|response)(?:.?code)? [45](?:[0-9]{2}|xx|\*)(?!\w)|5xx", re.IGNORECASE
 )
 _NEGATED = re.compile(r"\b(?:no|not|non|without|free|never)\b")
 
@@ -283,8 +289,7 @@ def says_payment(heading: str) -> bool:
 
 def says_takings(heading: str) -> bool:
     """Return whether it is the money that a user brought in, and not the worth of an order."""
-    is_income = says_money(heading) and suggests_lower(heading) is False
-    return is_income and not (says_order(heading) or says_average(heading))
+    return bool(_TAKINGS.search(_words(heading))) and not (says_order(heading) or says_average(heading))
 
 
 def says_spending(heading: str) -> bool:
@@ -420,6 +425,8 @@ def counts_days(heading: str) -> bool:
 def suggests_lower(text: str) -> bool | None:
     """Return True if the name suggests that less is better (churn), False if more (revenue), and otherwise None."""
     words = _words(text)
+    if _HTTP_ERROR.search(text):
+        return True
     if _NEGATED.search(words):
         return None
     return True if _LOWER.search(words) else False if _HIGHER.search(words) else None

@@ -36,6 +36,8 @@ def shared_key(rows: Rows, choices: Choices) -> tuple[str, ...]:
     if rows.having(choices.variant) is None:
         return ()
     assigning = [table for table in rows.tables if table.has(choices.variant)]
+    if not assigning:
+        return ()
 
     def is_unit(name: str) -> bool:
         return all(

@@ -25,6 +25,8 @@ def once_for_each_order(users: Users, term: Term, column: Floats, doubts: Doubts
     if not keys or term.how is How.SUM or headings.says_of_one_line(term.column):
         return column
     filled = users.among(~np.isnan(column) & (column != 0))[0]
+    if filled.size and keys[1:]:  # an order that was paid in another way may have no payment's id
+        keys.sort(key=lambda name: not rows.ids_at(name, filled[:_SCREENED]).filled.all())
     repeats = _repeats(users, keys[0], filled[:_SCREENED], column) if filled.size else filled
     if repeats.size and filled.size > _SCREENED:
         repeats = _repeats(users, keys[0], filled, column)

@@ -47,7 +47,7 @@ class Analysis:
         self, tables: Sequence[ExportTable], choices: Choices, looks: Callable[[Test], int] = lambda test: 1
     ) -> None:
         tables, choices = joins.without_visitors(tables, choices)
-        self._rows, doubts = Rows(tables), Doubts()
+        self._rows, doubts = Rows(tables, choices.variant), Doubts()
         try:
             choices = with_variants_merged(self._rows, choices, doubts)
             self.test = self._summed(conditions.with_blanks_settled(self._rows, choices), doubts)

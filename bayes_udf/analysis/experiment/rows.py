@@ -6,7 +6,7 @@ every such row to its user.
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -51,7 +51,7 @@ class ExportTable(Protocol):
     def labels(self, heading: str) -> Coded: ...  # with one name for all the spellings of a label
     def ids(self, heading: str, rows: Indices | None = None) -> Coded: ...  # in which letter case matters
     def times(self, heading: str) -> Times: ...
-    def zones(self, heading: str) -> list[float]: ...  # the offsets from UTC, in days, of some of its times
+    def zones(self, heading: str) -> list[float]: ...  # the offsets from UTC, in hours, of some of its times
     def days_spanned(self, heading: str) -> float | None: ...  # None unless it holds dates
     def meets(self, condition: Condition) -> tuple[Mask, set[str]]: ...  # and which of its values matched
     def called(self, heading: str) -> str: ...
@@ -61,8 +61,9 @@ class ExportTable(Protocol):
 class Rows:
     """The rows of all the tables, end to end. Where a table lacks a column, its rows are blank in it."""
 
-    def __init__(self, tables: Sequence[ExportTable]) -> None:
-        self.tables = tables
+    def __init__(self, tables: Sequence[ExportTable], variant: str = "") -> None:
+        """The times are taken in the zone of the table that has the column `variant`."""
+        self.tables, self._variant = tables, variant
         self.starts = np.cumsum([0, *map(len, tables)])
         self.size = int(self.starts[-1])
         self.called = tables[0].called
@@ -188,11 +189,17 @@ class Rows:
             require(part.dated == first.dated and agree, reason, VALUE)
         pairs = zip(self.tables, parts, strict=True)
         values = [np.full(len(table), np.nan) if part is None else part.values for table, part in pairs]
-        if rest and first.dated:
+        if rest and first.dated and self.having(self._variant) is not None:
             zones = [
                 table.zones(name) if name else [] for table, name in zip(self.tables, names, strict=True)
             ]
-            values = list(map(partial(_in_zone, next(filter(None, zones), [])), zones, values))
+            wanted = [
+                zone
+                for one, own in zip(self.tables, zones, strict=True)
+                if one.has(self._variant)
+                for zone in own
+            ]
+            values = [times + _shift(wanted, own) for times, own in zip(values, zones, strict=True)]
         return first._replace(values=_end_to_end(values), labels=labels)
 
     def _meets(self, condition: Condition) -> Mask:
@@ -224,9 +231,15 @@ def _end_to_end(parts: list[Any]) -> Any:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _in_zone(wanted: list[float], own: list[float], times: Floats) -> Floats:
-    """Return a table's times in another's zone, if both state theirs. Where summer time leaves a choice, the later."""
-    return times + max(min(wanted) - min(own), max(wanted) - max(own)) if wanted and own else times
+def _shift(wanted: list[float], own: list[float]) -> float:
+    """Return the days that take times from their own zone to the one wanted, given some offsets of each in hours.
+
+    Where summer time leaves a choice, it is the later, so that no order falls before its user's entry.
+    """
+    if not wanted or not own or set(wanted) & set(own):
+        return 0.0
+    hours = max(min(wanted) - min(own), max(wanted) - max(own))
+    return 0.0 if hours == -1 else hours / 24
 
 
 def _blanks(size: int) -> Coded:

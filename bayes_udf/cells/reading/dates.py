@@ -15,7 +15,8 @@ from bayes_udf.core.times import DAY_ZERO, MONTH, UNIX_ZERO, WEEK, Times, serial
 
 _SERIALS = 20_000, 80_000  # 1954 to 2119, as a spreadsheet counts days
 _COMPACT_DATES = 19_000_101, 21_001_231  # written like 20260131, or 20260131093000
-_UNIX_SECONDS = 3e8, 4e9  # 1979 to 2096; milliseconds, microseconds and nanoseconds are thousands of these
+_UNIX_SECONDS = 3e8, 4e9  # 1979 to 2096
+_UNIX_UNITS = 1, 1e3, 1e6, 1e9  # in a second
 _SECONDS_A_DAY = 86_400
 
 _NUMERIC = re.compile(r"-?[0-9]{1,19}(?:\.0+)?|(?:[0-9]{5}|[0-9]{9,10})[.,][0-9]+")
@@ -85,10 +86,16 @@ def is_plainly_a_date(text: str) -> bool:
 
 
 def zones_in(cells: list[Any]) -> list[float]:
-    """Return the offsets from UTC, in days, that the timestamps among those cells state."""
-    found = filter(None, (_ZONE.search(cell.strip()) for cell in cells if isinstance(cell, str)))
-    offsets = {(one[1] or "+", one[2] or "0", one[3] or "0") for one in found}
-    return [int(f"{sign}1") * (int(hours) + int(minutes) / 60) / 24 for sign, hours, minutes in offsets]
+    """Return the offsets from UTC, in hours, that the timestamps among those cells state. A Unix time is in UTC."""
+    offsets = set()
+    for cell in map(_plain, filter(None, cells)):
+        if isinstance(cell, float):
+            offsets |= {
+                0.0 for unit in _UNIX_UNITS if _UNIX_SECONDS[0] * unit < cell < _UNIX_SECONDS[1] * unit
+            }
+        elif found := _ZONE.search(cell):
+            offsets.add(int(f"{found[1] or ''}1") * (int(found[2] or 0) + int(found[3] or 0) / 60))
+    return list(offsets)
 
 
 def _plain(label: Any) -> Any:
@@ -124,7 +131,7 @@ def _from_numbers(numbers: Floats, heading: str) -> Times | None:
                 distinct, firsts = np.unique(whole.astype(int), return_index=True)
                 names = dict(zip(distinct.tolist(), dates[firsts].tolist(), strict=True))
                 return Times(whole + seconds / _SECONDS_A_DAY % 1, True, 1.0, names)
-    for unit in (1, 1e3, 1e6, 1e9):
+    for unit in _UNIX_UNITS:
         if _UNIX_SECONDS[0] * unit < low and high < _UNIX_SECONDS[1] * unit:
             a_day = unit * _SECONDS_A_DAY
             return Times((numbers + UNIX_ZERO * a_day) / a_day, True, 1.0, {})

@@ -68,7 +68,9 @@ def read_export(
     choices = request.choices(variant, is_heading, spell)
     for name in choices.columns:
         if not is_heading(name) and not (name == NONE and name in (choices.day or ())):
-            raise BayesError(f"There is no column {called(name)}. {shown}", VALUE)
+            is_counted = any(one.term.column == name and one.term.how is How.COUNT for one in choices.metrics)
+            hint = " To count all of a user's rows, name any column that is never blank." * is_counted
+            raise BayesError(f"There is no column {called(name)}. {shown}{hint}", VALUE)
     _require_distinct(choices)
     sheets = [_sheet(table, choices) for table in with_lookups(tables, choices)]
     require(any(map(len, sheets)), "There are no rows under the headings.", NA)

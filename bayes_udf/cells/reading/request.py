@@ -227,7 +227,7 @@ def _choice(row: MetricRow, index: int, is_heading: metric_text.IsHeading) -> Me
         before = {NONE: "", heading_key(row.metric): term.column}.get(heading_key(before), before)
     choice = MetricChoice(title, term, per, role, row.lower_is_better, row.margin, before, row.blanks, row.sd)
     return (
-        choice._replace(blanks=SKIP, code=float(row.blanks))
+        choice._replace(blanks=None, code=float(row.blanks))
         if row.blanks and _CODE.fullmatch(row.blanks)
         else choice
     )

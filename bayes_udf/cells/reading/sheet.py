@@ -60,9 +60,8 @@ class RawTable:
     place: str = "Row {} of the range"
     marks: Marks = field(default_factory=Marks)
     joined_by: tuple[str, ...] = ()  # the ids by which it looked up some of its columns in other tables
-    first_texts: Mapping[str, Sequence[Any]] = field(
-        default_factory=dict
-    )  # by heading, if the cells may be converted
+    # Of the columns that may be converted to times, by the keys of their headings: some cells with their zones.
+    first_texts: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
     def find(self, heading: str) -> list[int]:
         wanted = headings.heading_key(heading)
@@ -186,11 +185,14 @@ class ExportRange:
         bare = self._rows_where(
             [name for name in self.headings if self.raw.find(name) != [0]], _is_blank, under
         )
-        labels = listed(self.raw.columns[0](data))
-        notes = [
-            _NOTE.search(str(cell)) and cell not in labels for cell in listed(self.raw.columns[0](under))
-        ]
-        return under if bare.size == under.size and all(notes) else under[:0]
+        if bare.size < under.size or not all(map(_NOTE.search, map(str, listed(self.raw.columns[0](under))))):
+            return under[:0]
+        labels = Coded.of(self.raw.columns[0](None)).codes
+        return (
+            under
+            if np.isin(labels, labels[under]).sum() == under.size == np.unique(labels[under]).size
+            else under[:0]
+        )
 
     def _rows_where(
         self, names: Sequence[str], holds: Callable[[str, Any], bool], rows: Indices | None = None
@@ -291,8 +293,9 @@ class ExportRange:
 
     def zones(self, heading: str) -> list[float]:
         cells = self._sampled(heading, self._spread)
-        texts = [] if isinstance(cells, np.ndarray) else listed(cells)
-        return zones_in([*self.raw.first_texts.get(headings.heading_key(heading), ()), *texts])
+        are_converted = isinstance(cells, np.ndarray) and cells.dtype.kind == "M"
+        first = self.raw.first_texts.get(headings.heading_key(heading), ())
+        return zones_in(list(first) if are_converted else listed(cells))
 
     @property
     def _spread(self) -> Indices:

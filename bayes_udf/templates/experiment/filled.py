@@ -44,7 +44,7 @@ def filled_workbook(
     # The workbook has fewer columns to be in doubt about, and names its own cells in what it says.
     own_report = report_on(tables, request, as_input)
     if not _agree(report, own_report):
-        raise HostError("The figures rest on columns that the workbook would not hold. Leave out --editable.")
+        raise HostError("The figures rest on data that the workbook would not hold. Leave out --editable.")
     pages = summary_of_export(own_report, about)
     labels = _labels(report)
     columns = [
@@ -87,6 +87,7 @@ def _columns_read(table: RawTable, request: Request, report: Report) -> RawTable
         headings=[table.headings[i] for i in places],
         columns=[table.columns[i] for i in places],
         first_row=max(table.first_row, 2),  # the file may have had no headings
+        first_texts={},  # times that were converted are written with no zone
     )
 
 

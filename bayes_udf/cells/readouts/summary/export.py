@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,7 @@ _LOOKS = {
     Shipping.KEEP_CONTROL.value: Look.HARM,
     Decision.WITHHELD.value: Look.DOUBT,
 }
+_HIGH_CHANCE = 0.99
 _MOST_NAMED = 3  # segments in a sentence
 
 
@@ -330,10 +331,15 @@ def _days(result: Result, report: Report, dates: str) -> Pages:
         if len(run) == len(rows)
         else f"since {cut(days.times.phrase(days.numbers[-len(run)]))}"
     )
+    was_held = any(
+        earlier["Decision"] == Shipping.SHIP != row["Decision"] and row["P(better)"] > _HIGH_CHANCE
+        for earlier, row in pairwise(rows)
+    )
     data = "the users who had entered by" if by_entry else "all the data up to"
     sentence = figures.sentences(
         f"Each row is {result.names[variant]} against {result.names[0]} on {goal.called}, with {data} that day.",
         "The rule also judged the guardrails." * (report.test.deciding > 1),
+        "A high chance is not enough while the lift is moving or a guardrail is unclear." * was_held,
         rows[-1].get("Note", ""),
     )
     times = 100 if relative or goal.is_share else 1
