@@ -81,3 +81,9 @@ def test_a_code_among_revenue_that_is_mostly_blank_does_not_lose_those_who_bough
     export = PEOPLE.assign(revenue=revenue.mask(np.arange(4000) % 500 == 0, 99_999))
     expected = export.revenue.replace(99_999, 0).fillna(0).groupby(export.variant).mean().tolist()
     assert command(export, "--goal revenue --blanks revenue 99999").means == expected
+
+
+def test_one_absurd_amount_is_pointed_out(command):
+    export = PEOPLE.assign(revenue=np.random.default_rng(0).uniform(5, 90, 4000).round(2) * PEOPLE.bought)
+    export.loc[export.index[0], "revenue"] = 246_388_175_205_487
+    assert "--blanks revenue 246388175205487" in command(export, "--goal bought --metric revenue").notes

@@ -60,3 +60,11 @@ def test_a_a_tests_of_matched_people_are_calibrated(size, spread):
     reports = (bayes.experiment_report(rated(seed, size, 0, spread), ["A", "B"], "x") for seed in range(500))
     sure = [one.loc[one.Part == "Metric", "P(better) alone"].iloc[0] >= 0.95 for one in reports]
     assert 0.025 < np.mean(sure) < 0.08
+
+
+def test_sets_are_matched_though_each_has_more_rows_in_one_variant(command):
+    draw = np.random.default_rng(0)
+    cows = pd.DataFrame({"cow": np.repeat(range(10), 3), "trt": list("ABABAB") * 5})
+    cows["milk"] = draw.normal(700, 150, 10).repeat(3) + draw.normal(0, 20, 30)
+    printed = command(cows, "--variant trt --goal mean(milk) --user cow --user trt")
+    assert "compared within each" in printed.notes

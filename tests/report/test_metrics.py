@@ -429,3 +429,27 @@ def test_after_a_ramp_a_segment_of_a_third_variant_weighs_the_days_by_its_own_pa
     weights = [1 / (1 / sizes[0] + 1 / sizes[2]) for sizes in counts.values()]
     expected = np.average([0.05, 0.1], weights=weights)
     assert Segments(test, "c").of(2).difference == pytest.approx([expected] * 2, abs=3e-4)
+
+
+@pytest.mark.parametrize("which", ["first", "last"])
+def test_a_condition_may_be_about_each_users_first_or_last_row(command, which):
+    draw = np.random.default_rng(2)
+    log = pd.DataFrame(
+        {"user_id": draw.integers(400, size=2000), "status": draw.choice(["on", "off", None], 2000)}
+    )
+    log["variant"] = np.where(log.user_id % 2, "B", "A")
+    log["time"] = pd.Timestamp("2026-03-02") + pd.to_timedelta(draw.permutation(2000) * 7, "min")
+    own = log.sort_values("time").groupby(["variant", "user_id"]).status.agg(which)
+    expected = (own == "on").groupby("variant").mean().tolist()
+    assert command(log, f"--goal {which}(status=on) --day time").means == expected
+
+
+def test_users_who_entered_one_by_one_are_no_daily_totals(command):
+    scores = np.random.default_rng(1).normal(50, 9, 30).round()
+    export = pd.DataFrame(
+        {"variant": ["A", "B"] * 15, "date": pd.date_range("2026-01-01", periods=30), "x": scores}
+    )
+    assert command(export, "--goal x --day date").means == export.groupby("variant").x.mean().tolist()
+    assert (
+        "one row a day" in command(export.rename(columns={"x": "orders"}), "--goal orders --day date").refusal
+    )

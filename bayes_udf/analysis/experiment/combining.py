@@ -225,7 +225,7 @@ def _sum_or_first(
     how, other = (How.FIRST, How.SUM) if is_own else (How.SUM, How.FIRST)
     doubts.doubt_unless_secondary(
         choice,
-        f"{name} is the same on all the rows of nearly every user. If each row is a separate amount, "
+        f"{name} is the same on all the rows of nearly every user who has several. If each row is a separate amount, "
         f"{choices.spell('metric', f'sum({column})')}. If it is the user's total, repeated, "
         f"{choices.spell('metric', f'first({column})')}.",
         f"{name} repeats within users, and was {'counted once for each' if is_own else 'added up'}",

@@ -21,6 +21,8 @@ _FEWEST_AMOUNTS = 10  # in a currency, for its median to say anything
 _MOST_CURRENCIES = 200
 _NINES = 9999, 99_999, 999_999, 9_999_999
 _FAR_APART = 20  # times the largest of the other amounts
+_ABSURD = 10_000  # the same, for a value that is not all nines, such as an id that was typed for an amount
+_LEAST_CODE, _LARGEST_CODE = _NINES[0], 1e15
 
 
 def doubt_bots(rows: Rows, choices: Choices, doubts: Doubts) -> None:
@@ -51,18 +53,25 @@ def _amounts(choices: Choices) -> Iterator[tuple[int, MetricChoice]]:
 
 
 def doubt_nines(users: Users, choices: Choices, doubts: Doubts) -> None:
-    """Record a doubt if a value such as 99999 is far above the rest. It may be a code for a blank, or a time limit."""
+    """Record a doubt if a value such as 99999 is far above the rest. It may stand for a blank, or be a time limit."""
     settled = {headings.heading_key(condition.column) for condition in choices.where}
     for index, metric in () if choices.trials else _amounts(choices):
         column, spell = metric.term.column, choices.spell
         values = users.numbers(column, Holds.AMOUNTS)
         high = float(np.fmax.reduce(values))
-        if high not in _NINES or column in choices.stated_codes or headings.heading_key(column) in settled:
+        if (
+            not _LEAST_CODE <= high < _LARGEST_CODE
+            or high % 1
+            or column in choices.stated_codes
+            or headings.heading_key(column) in settled
+        ):
             continue
-        if 0 < _FAR_APART * values[values < high].max(initial=0) < high:
+        gap = _FAR_APART if high in _NINES else _ABSURD
+        others = values[(values > 0) & (values < high)]
+        if others.size >= _FEWEST_AMOUNTS and gap * others.max() < high:
             said = (
                 f"{users.rows.called(column)} is {high:.0f} in some rows, far above all its other values. "
-                f"If that is a code for no value, {spell('blanks', f'{high:.0f}', metric.title)}."
+                f"If that is a mistake or a code for no value, {spell('blanks', f'{high:.0f}', metric.title)}."
             )
             doubts.doubt(
                 f"{said} If it is real, {spell('where', met_by_all(users.rows, column))}.",

@@ -141,6 +141,8 @@ def require_joined(rows: Rows, choices: Choices) -> None:
         return
     join = f"To join the tables by a column that names the user, {spell('user', 'COL')}, once for each of its names."
     visitors = f"If it counts each variant's visitors, leave it out, and {spell('users', '5000/5100')} with their sums."
+    if choices.trials is None:
+        visitors += f" If it has a row for each visitor, {spell('trials', 'COL')} with the file's name."
     for column in (choices.variant, *choices.measured):
         for table in (table for table in rows.tables if not table.has(column)):
             stack = "If each table is a variant, give their columns the same headings."

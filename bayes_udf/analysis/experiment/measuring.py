@@ -310,6 +310,8 @@ def measure(layout: Layout, choices: Choices, index: int, doubts: Doubts) -> Mea
     if isinstance(metric, Amount) and (sets := possible_sets(layout.users, choices)) is not None:
         sets = sets if metric.kept is None else sets[metric.kept]
         values = metric.summed(cells).values
+        if isinstance(metric, Ratio) and metric.per.all():  # unequal numbers of rows would blur the sets
+            values = metric.values / metric.per
         if values is not None and are_matched(values, sets, cells.groups, len(cells.names)):
             metric = replace(metric, sets=sets)
     summed = metric.summed(cells)

@@ -22,6 +22,7 @@ _GLANCED_ROWS = 10_000
 # If a quarter of the rows with ten trials or more had one success, some row would have two.
 _SHARE_OF_ONES = 0.25
 _SEVERAL_TRIALS = 10
+_MOST_DAYS = 0.6  # on which a variant has a row; with two variants, users who entered one by one fill half
 _STRAY = 0.1  # of the largest variant's users
 _MOST_NAMED = 5
 
@@ -156,11 +157,15 @@ def _ask_about_totals(layout: Layout, choice: MetricChoice) -> None:
     visitors = f"For a rate, {spell('trials', 'COL')} with the column of visitors."
     if layout.with_rows.sum() == len(users.names):
         raise Question(f"Each variant has one row, so these are counts, not users. {visitors}")
-    if layout.days and not headings.says_average(choice.term.column):
+    column = choice.term.column
+    may_be_days = (
+        layout.with_rows.mean() > _MOST_DAYS or headings.tallies(column) or headings.is_plural(column)
+    )
+    if layout.days and may_be_days and not headings.says_average(column):
         raise Question(
             f"Each variant has one row a day, so these are counts, not users. {visitors} "
-            f"To compare the days' totals, {spell('metric', f'sum({choice.term.column})')}; "
-            f"or, for averages, mean({choice.term.column})."
+            f"To compare the days' totals, {spell('metric', f'sum({column})')}; "
+            f"or, for averages, mean({column})."
         )
 
 

@@ -163,11 +163,16 @@ def _counted_rows(users: Users, column: str) -> Mask:
 def _count_of(
     layout: Layout, choices: Choices, index: int, term: Term, meets: Mask, doubts: Doubts
 ) -> Values:
-    """Return whether each user has one of those rows, or the count of such rows or of their trials, or their share."""
+    """Return whether a user's first, last or any row is one of those, or their count, their trials or their share."""
     users, trials = layout.users, layout.choices.trials
     rows, owners = users.among(meets)
     if trials is not None:
         return Values(users.total(owners, np.nan_to_num(layout.numbers(trials, Holds.TRIALS)[rows])), How.SUM)
+    if term.how in (How.FIRST, How.LAST):
+        column = np.where(meets | users.rows.filled(term.column), meets, np.nan)
+        if term.how is How.LAST:
+            return Values(Filled(users, column).latest(users), How.LAST, is_binary=True)
+        return Values(np.nan_to_num(users.first_value(column, users.own_rows)), How.FIRST, is_binary=True)
     total = users.total(owners)
     if term.how is How.COUNT:
         return Values(total, How.COUNT)

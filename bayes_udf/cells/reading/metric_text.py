@@ -106,7 +106,7 @@ def _terms(text: str) -> Iterator[Term]:
             yield Term(inside, How.PERCENTILE, probability=float(call[2]) / 100)
         elif name in _FUNCTIONS and not call[2]:
             yield Term(inside, _FUNCTIONS[name])
-            if (how := _FUNCTIONS[name]) in (How.COUNT, How.MEAN, How.MAX):
+            if (how := _FUNCTIONS[name]) not in (How.SUM, How.PERCENTILE):
                 yield from (Term(condition.column, how, condition) for condition in _conditions(inside))
             return
     yield from (Term(condition.column, How.ANY, condition) for condition in _conditions(text))
