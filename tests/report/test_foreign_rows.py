@@ -87,3 +87,10 @@ def test_one_absurd_amount_is_pointed_out(command):
     export = PEOPLE.assign(revenue=np.random.default_rng(0).uniform(5, 90, 4000).round(2) * PEOPLE.bought)
     export.loc[export.index[0], "revenue"] = 246_388_175_205_487
     assert "--blanks revenue 246388175205487" in command(export, "--goal bought --metric revenue").notes
+
+
+def test_a_code_may_be_stated_among_counts_too(command):
+    days = (
+        "variant,visitors,orders\nA,1000,100\nA,1000,9999\nA,1000,104\nB,1000,120\nB,1000,124\nB,1000,122\n"
+    )
+    assert command(days, "--goal orders --trials visitors --blanks orders 9999").means == [0.102, 0.122]

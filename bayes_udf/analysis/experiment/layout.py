@@ -74,7 +74,8 @@ class Layout:
         """Return each row's own value in a column. For running totals, that is its gain over the day before."""
         rows = self.users.rows
         values = self.users.numbers(heading, holds)
-        if holds is Holds.AMOUNTS and (code := self.code_for_no_answer(heading)) is not None:
+        has_code = holds is Holds.AMOUNTS or heading in self.choices.stated_codes
+        if has_code and (code := self.code_for_no_answer(heading)) is not None:
             values = np.where(values == code, np.nan, values)
         if self.previous is None:
             return values
