@@ -86,7 +86,8 @@ def test_a_code_among_revenue_that_is_mostly_blank_does_not_lose_those_who_bough
 def test_one_absurd_amount_is_pointed_out(command):
     export = PEOPLE.assign(revenue=np.random.default_rng(0).uniform(5, 90, 4000).round(2) * PEOPLE.bought)
     export.loc[export.index[0], "revenue"] = 246_388_175_205_487
-    assert "--blanks revenue 246388175205487" in command(export, "--goal bought --metric revenue").notes
+    notes = command(export, "--goal bought --metric revenue").notes
+    assert "--blanks revenue VALUE" in notes and "246388" not in notes
 
 
 def test_a_code_may_be_stated_among_counts_too(command):

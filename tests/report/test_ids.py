@@ -25,7 +25,8 @@ def test_an_id_that_all_guests_share_is_no_user(command, guest):
     assert named.means == shares(LOG[~is_guest])
     assert command(export.drop(columns="email"), "--goal bought").means == shares(LOG[~is_guest])
     assert (
-        f'"{guest}" was read as a blank' in named.notes
+        "One id was read as a blank" in named.notes
+        and (guest == "0" or guest not in named.notes)
         and f"{is_guest.sum()} rows with no user" in named.notes
     )
 

@@ -13,6 +13,7 @@ from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.rows import Holds, Rows, listed
 from bayes_udf.analysis.experiment.users import Users
 from bayes_udf.analysis.groups import key
+from bayes_udf.core.numerics.arrays import Floats
 
 _ROBOT = re.compile(r"(?<!cu)bot\b|spider|crawler|headless|python-|curl/")  # Cubot makes telephones
 _YES = "1", "true", "yes", "y", "t"
@@ -22,7 +23,8 @@ _MOST_CURRENCIES = 200
 _NINES = 9999, 99_999, 999_999, 9_999_999
 _FAR_APART = 20  # times the largest of the other amounts
 _ABSURD = 10_000  # the same, for a value that is not all nines, such as an id that was typed for an amount
-_LEAST_CODE, _LARGEST_CODE = _NINES[0], 1e15
+_LARGEST_CODE = 1e15
+_CAPPED_FROM = 1_000  # amounts, among which the usual cap takes out the largest
 
 
 def doubt_bots(rows: Rows, choices: Choices, doubts: Doubts) -> None:
@@ -52,33 +54,37 @@ def _amounts(choices: Choices) -> Iterator[tuple[int, MetricChoice]]:
             yield index, metric
 
 
-def doubt_nines(users: Users, choices: Choices, doubts: Doubts) -> None:
+def doubt_codes(users: Users, choices: Choices, doubts: Doubts) -> None:
     """Record a doubt if a value such as 99999 is far above the rest. It may stand for a blank, or be a time limit."""
+    rows, spell = users.rows, choices.spell
     settled = {headings.heading_key(condition.column) for condition in choices.where}
     for index, metric in () if choices.trials else _amounts(choices):
-        column, spell = metric.term.column, choices.spell
-        values = users.numbers(column, Holds.AMOUNTS)
-        high = float(np.fmax.reduce(values))
-        if (
-            not _LEAST_CODE <= high < _LARGEST_CODE
-            or high % 1
-            or column in choices.stated_codes
-            or headings.heading_key(column) in settled
-        ):
+        column = metric.term.column
+        if column in choices.stated_codes or headings.heading_key(column) in settled:
             continue
-        gap = _FAR_APART if high in _NINES else _ABSURD
-        others = values[(values > 0) & (values < high)]
-        if others.size >= _FEWEST_AMOUNTS and gap * others.max() < high:
-            said = (
-                f"{users.rows.called(column)} is {high:.0f} in some rows, far above all its other values. "
-                f"If that is a mistake or a code for no value, {spell('blanks', f'{high:.0f}', metric.title)}."
-            )
-            doubts.doubt(
-                f"{said} If it is real, {spell('where', met_by_all(users.rows, column))}.",
-                f"{said} It was counted, which does not change the decision.",
-                choices.with_metric(index, code=high),
-                is_caution=True,
-            )
+        if (high := _far_above_the_rest(users.numbers(column, Holds.AMOUNTS))) is None:
+            continue
+        said = f"{rows.called(column)} has a value far above all its others. If that is a mistake or a code for no value"
+        # A caution may be shared without the rows, so it quotes no user's own value.
+        asked, shared = f"{high:.0f}", f"{high:.0f}" if high in _NINES else "VALUE"
+        doubts.doubt(
+            f"{said}, {spell('blanks', asked, metric.title)}. "
+            f"If it is real, {spell('where', met_by_all(rows, column))}.",
+            f"{said}, {spell('blanks', shared, metric.title)}. It was counted, which does not change the decision.",
+            choices.with_metric(index, code=high),
+            is_caution=True,
+        )
+
+
+def _far_above_the_rest(values: Floats) -> float | None:
+    """Return the largest value if it is all nines and far above the others, or absurd among too few to be capped."""
+    high = float(np.fmax.reduce(values))
+    if not _NINES[0] <= high < _LARGEST_CODE or high % 1:
+        return None
+    others = values[(values > 0) & (values < high)]
+    if others.size < _FEWEST_AMOUNTS or (high not in _NINES and others.size > _CAPPED_FROM):
+        return None
+    return high if (_FAR_APART if high in _NINES else _ABSURD) * others.max() < high else None
 
 
 def ask_about_currencies(users: Users, choices: Choices, doubts: Doubts) -> None:

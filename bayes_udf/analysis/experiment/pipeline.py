@@ -185,7 +185,7 @@ def _doubt_the_rows(test: Test, doubts: Doubts) -> None:
     if not (layout.uneven_trait or layout.cells.are_blocks):
         doubt_changeable_traits(layout.users, choices, layout.entry_days, doubts)
     foreign_rows.doubt_bots(layout.users.rows, choices, doubts)
-    foreign_rows.doubt_nines(layout.users, choices, doubts)
+    foreign_rows.doubt_codes(layout.users, choices, doubts)
     foreign_rows.ask_about_currencies(layout.users, choices, doubts)
 
 

@@ -12,7 +12,7 @@ from bayes_udf.analysis.experiment.summary import Means
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Fate, Users
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict
 from bayes_udf.cells.readouts import figures
-from bayes_udf.core.labels import ordinal, quote
+from bayes_udf.core.labels import ordinal
 from bayes_udf.core.moments import Moments
 
 # For each fate, what is counted and what became of it.
@@ -100,7 +100,8 @@ def data_notes(test: Test) -> list[str]:
 
 
 def _placeholder_notes(users: Users) -> list[str]:
-    said = f"The id {quote(users.placeholder)} was read as a blank, as it has very many rows, in several variants."
+    """The id is not quoted: it can be a person's, and a note may be shared without the rows."""
+    said = "One id was read as a blank, as it has very many rows, in several variants."
     return [said] * (users.placeholder is not None)
 
 
