@@ -64,7 +64,7 @@ def doubt_codes(users: Users, choices: Choices, doubts: Doubts) -> None:
             continue
         if (high := _far_above_the_rest(users.numbers(column, Holds.AMOUNTS))) is None:
             continue
-        said = f"{rows.called(column)} has a value far above all its others. If that is a mistake or a code for no value"
+        said = f"{rows.called(column)} has a value far above the rest. If that is a mistake or a code for no value"
         # A caution may be shared without the rows, so it quotes no user's own value.
         asked, shared = f"{high:.0f}", f"{high:.0f}" if high in _NINES else "VALUE"
         doubts.doubt(
