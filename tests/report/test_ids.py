@@ -201,6 +201,11 @@ def test_a_total_on_each_line_counts_once_unless_each_is_a_payment(command, head
     )
     printed = command({"a.csv": users, "b.csv": charges}, "--variant variant --goal amount")
     assert printed.means == (lines.groupby("variant").total.sum() / 300).tolist()
+    whole = command(
+        {"a.csv": users, "b.csv": charges.rename(columns={"amount": "invoice_total"})},
+        "--variant variant --goal invoice_total",
+    )
+    assert whole.means == orders.groupby("variant").total.mean().tolist()
     by_card = charges.drop(columns="charge_id").assign(
         payment_id=charges[heading].where(charges[heading] % 2 > 0)
     )

@@ -148,7 +148,7 @@ _HIGHER = re.compile(
     r"profit|earning|income|engag|activ|install|complet|success|paid|payment|rating|satisf|booking|booked|regist)"
     r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|sold)\b|^(?:amount|monto|montant|importe|betrag|金额|金額)$"
     r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
-    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|checkouts?|"
+    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|fares?|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
 )
 _PLAINLY_BAD = re.compile(
@@ -271,6 +271,10 @@ def names_orders(heading: str) -> bool:
 
 def names_payments(heading: str) -> bool:
     return bool(_OF_A_PAYMENT.fullmatch(_words(heading)))
+
+
+def says_of_whole_order(heading: str) -> bool:
+    return says_order(heading) or "total" in _words(heading).split()
 
 
 def says_of_one_line(heading: str) -> bool:
@@ -434,4 +438,4 @@ def suggests_lower(text: str) -> bool | None:
 
 def is_plainly_bad(text: str) -> bool:
     """Return whether it ends in a mishap, and is not such as prevented_churn, so that nobody could want more."""
-    return bool(_PLAINLY_BAD.fullmatch(_words(text)))
+    return bool(_PLAINLY_BAD.fullmatch(_words(text)) or _HTTP_ERROR.search(text))

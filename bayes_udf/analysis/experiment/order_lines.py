@@ -21,7 +21,8 @@ def once_for_each_order(users: Users, term: Term, column: Floats, doubts: Doubts
     rows = users.rows
     others = rows.others([*users.columns, term.column])
     beside = [name for name in others if any(one.has(name) and one.has(term.column) for one in rows.tables)]
-    keys = [*filter(headings.names_payments, beside), *filter(headings.names_orders, beside)]
+    of_payments = () if headings.says_of_whole_order(term.column) else filter(headings.names_payments, beside)
+    keys = [*of_payments, *filter(headings.names_orders, beside)]
     if not keys or term.how is How.SUM or headings.says_of_one_line(term.column):
         return column
     filled = users.among(~np.isnan(column) & (column != 0))[0]
