@@ -122,3 +122,14 @@ def test_the_stages_of_a_funnel_may_be_named_as_headings(command):
 def test_a_variant_with_a_long_name_and_blanks_is_no_note(command):
     export = "variant,x\n" + "control,1\ncontrol,2\nNew one page,3\nNew one page,5\n" * 3 + "New one page,\n"
     assert command(export, "--goal x --blanks x zero").counts == [6, 7]
+
+
+def test_a_total_with_no_label_is_left_out_with_the_workings_under_it(command):
+    days = "".join(f"Mar {day},{1000 + day},{100 + 3 * day}\n" for day in range(1, 21))
+    table = f"date,visitors,orders\n{days},20210,2630\n,17293,\n"
+    assert (
+        command(
+            {"control.csv": table, "new.csv": table}, "--goal orders --trials visitors --cumulative no"
+        ).counts
+        == [20210] * 2
+    )

@@ -111,7 +111,7 @@ _REPEATS = {
         "visits": "|besuche|visitas|visites|визиты",
         "views": "|pageviews|просмотры",
         "impressions": "|impr|impressionen|impresiones|impressões|показы",
-        "clicks": "|klicks|clics|cliques|клики",
+        "clicks": "|click|klicks|clics|cliques|клики",
         "requests": "|hits",
     }.items()
 }

@@ -169,9 +169,14 @@ class ExportRange:
                 among = kept if wanted is None else kept & wanted
                 named = totals.total_rows(self.all_names(name), values or [np.zeros(kept.size)], among)
                 kept = kept if named is None else kept & ~named
-        last = kept.size - 1 - int(kept[::-1].argmax()) if kept.any() else None
-        if last is not None and values and is_blank(_cell(self.cells(evidence[0]), last)):
-            kept[last] = not totals.ends_in_total(values, np.flatnonzero(kept))
+        # A total may have no label, and workings under it that have none either.
+        for row in self.last_rows(_MOST_FOOTNOTES, evidence)[::-1].tolist() if values else ():
+            own = _cell(self.cells(evidence[0]), row), _cell(self.raw.columns[0](np.array([row])), 0)
+            if kept[row] and not any(map(is_blank, own)):
+                break
+            if kept[row] and totals.ends_in_total(values, np.flatnonzero(kept[: row + 1])):
+                kept[row:] = False
+                break
         self.rows = None if kept.all() else np.flatnonzero(kept)
 
     def _footnotes(self, evidence: Sequence[str]) -> Indices:
