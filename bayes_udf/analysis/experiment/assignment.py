@@ -101,9 +101,8 @@ def _variants_of_rows(rows: Rows, choices: Choices) -> tuple[list[Any], Indices]
     require(len(names) <= MAX_GROUPS, "{reason} Is it the right column?", reason=too_many)
     require(names != [""], f"{called} is blank in every row.", NA)
     stray = np.array([is_stray(name, choices.control) for name in names])
-    if "true" not in map(key, names) and any(
-        map(is_control, names)
-    ):  # a flag is false for those outside the test
+    # Beside a control, a feature flag is false for those who are outside the test.
+    if "true" not in map(key, names) and any(map(is_control, names)):
         stray |= [key(name) == "false" != key(choices.control) for name in names]
     if np.count_nonzero(~stray) < 2:
         stray = np.array([name == "" for name in names])
@@ -292,9 +291,16 @@ def _leave_out_rows_before_entry(users: Users, choices: Choices, row_variants: I
         users.fates[Fate.BEFORE_ENTRY] = int(np.count_nonzero(users.counted[early]))
         users.counted[early] = False
         gaps = entry[users.of_row[early]] - users.times.values[early]
-        just, long = int(np.sum(gaps < _ZONES_APART)), int(np.sum(abs(gaps - 1) < _ZONES_APART / 2))
-        if just > max(_PILED_UP * long, (1 - NEARLY_ALL) * others.size, _FEWEST_PILED):
-            users.fates[Fate.HOURS_BEFORE] = just
+        users.fates[Fate.HOURS_BEFORE] = _piled_up_before_entry(gaps, others.size)
+
+
+def _piled_up_before_entry(gaps: Floats, rows: int) -> int:
+    """Return how many rows came only hours before their user's entry, if that suggests two time zones, or else 0.
+
+    `gaps` are the days by which some of the `rows` were early.
+    """
+    just, long = int(np.sum(gaps < _ZONES_APART)), int(np.sum(abs(gaps - 1) < _ZONES_APART / 2))
+    return just if just > max(_PILED_UP * long, (1 - NEARLY_ALL) * rows, _FEWEST_PILED) else 0
 
 
 def _with_absent_users(users: Users, choices: Choices) -> Users:

@@ -7,6 +7,7 @@ every such row to its user.
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -190,17 +191,15 @@ class Rows:
         pairs = zip(self.tables, parts, strict=True)
         values = [np.full(len(table), np.nan) if part is None else part.values for table, part in pairs]
         if rest and first.dated and self.having(self._variant) is not None:
-            zones = [
-                table.zones(name) if name else [] for table, name in zip(self.tables, names, strict=True)
-            ]
-            wanted = [
-                zone
-                for one, own in zip(self.tables, zones, strict=True)
-                if one.has(self._variant)
-                for zone in own
-            ]
-            values = [times + _shift(wanted, own) for times, own in zip(values, zones, strict=True)]
+            values = [times + shift for times, shift in zip(values, self._shifts(names), strict=True)]
         return first._replace(values=_end_to_end(values), labels=labels)
+
+    def _shifts(self, names: list[str | None]) -> list[float]:
+        """Return the days that take each table's column of times to the zone of the assignments."""
+        zones = [table.zones(name) if name else [] for table, name in zip(self.tables, names, strict=True)]
+        assigning = compress(zones, (table.has(self._variant) for table in self.tables))
+        wanted = list(chain.from_iterable(assigning))
+        return [_shift(wanted, own) for own in zones]
 
     def _meets(self, condition: Condition) -> Mask:
         if condition.is_met_by_all:
