@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.report.exports import exact_test
+from tests.report.small_exports import refusal
 
 DRAW = np.random.default_rng(5)
 USERS = pd.DataFrame({"user_id": [f"u{i}" for i in range(120)], "variant": ["A", "B"] * 60})
@@ -27,6 +28,26 @@ def test_skewed_values_are_added_up_whatever_their_heading(command):
     export = DIARY.assign(x=DRAW.lognormal(1, 0.6, len(DIARY)).round(2))
     totals = export.groupby(["variant", "user_id"], as_index=False).x.sum()
     assert means(totals, "x") == command(export, "--goal x").means
+
+
+def more_rows_of_lower_values():
+    draw = np.random.default_rng(8)
+    users = pd.DataFrame({"user_id": [f"u{i}" for i in range(2000)], "variant": ["A", "B"] * 1000})
+    log = users.loc[users.index.repeat(1 + draw.poisson(np.where(users.variant == "B", 4, 2)))]
+    return log.assign(bitrate=draw.lognormal(np.where(log.variant == "B", 7.8, 8), 0.7).round())
+
+
+def test_it_asks_if_a_sum_under_an_unknown_heading_decides_against_the_mean():
+    log = more_rows_of_lower_values()
+    reason = refusal(log, "bitrate", variant="variant")
+    assert "[metric: mean(bitrate)]" in reason and "[metric: sum(bitrate)]" in reason
+
+
+def test_it_does_not_ask_about_values_of_which_some_users_have_none(command):
+    log = more_rows_of_lower_values().rename(columns={"bitrate": "omzet"})
+    log.loc[log.index % 3 == 0, "omzet"] = 0
+    totals = log.groupby(["variant", "user_id"], as_index=False).omzet.sum()
+    assert means(totals, "omzet") == command(log, "--goal omzet").means
 
 
 def test_a_blank_on_a_scale_from_one_is_no_zero(command):

@@ -71,8 +71,12 @@ def combining(
     if not headings.adds_up(heading) and (headings.says_balance(heading) or _move_one_way(users, found)):
         return _last_or_sum(users, choices, index, doubts)
     # The rows of a school or the like are likely to be its people.
-    are_people = users.are_clusters and choice.expected is Expected.ANYTHING and not _is_a_tally(heading)
-    return mean_or_sum(users, choices, index, doubts) if are_measurements or are_people else How.SUM
+    is_unknown = choice.expected is Expected.ANYTHING and not _is_a_tally(heading)
+    if are_measurements or (is_unknown and users.are_clusters):
+        return mean_or_sum(users, choices, index, doubts)
+    if is_unknown and found.number.min() > 0 and found.values.min() > 0:  # as a speed would be
+        _doubt_mean_and_sum(users, choices, index, How.MEAN, doubts)
+    return How.SUM
 
 
 def _any_or_mean(
@@ -183,19 +187,26 @@ def _are_measurements(choice: MetricChoice, found: Filled) -> bool:
 
 def mean_or_sum(users: Users, choices: Choices, index: int, doubts: Doubts) -> How:
     """Take the mean of measurements such as ratings, whose sum would mostly count how many rows a user has."""
-    choice = choices.metrics[index]
-    name, column = users.rows.called(choice.term.column), choice.term.column
+    column = choices.metrics[index].term.column
     # A player's scores may be meant to add up, but not a school's, nor the times that a task took.
     is_plain = headings.says_level(column) and (headings.times_a_task(column) or users.noun == "units")
     if not (is_plain or headings.says_average(column)):
-        doubts.doubt_unless_secondary(
-            choice,
-            f"For the mean of the rows that have {name}, {choices.spell('metric', f'mean({column})')}. "
-            f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}.",
-            f"{name} was averaged over the rows, and not added up",
-            choices.with_how(index, How.SUM),
-        )
+        _doubt_mean_and_sum(users, choices, index, How.SUM, doubts)
     return How.MEAN
+
+
+def _doubt_mean_and_sum(users: Users, choices: Choices, index: int, other: How, doubts: Doubts) -> None:
+    """Record that the `other` of the mean and the sum may be meant."""
+    choice = choices.metrics[index]
+    name, column = users.rows.called(choice.term.column), choice.term.column
+    taken = "averaged over the rows, and not added up" if other is How.SUM else "added up, and not averaged"
+    doubts.doubt_unless_secondary(
+        choice,
+        f"For the mean of the rows that have {name}, {choices.spell('metric', f'mean({column})')}. "
+        f"For each user's total, which is 0 with no such row, {choices.spell('metric', f'sum({column})')}.",
+        f"{name} was {taken}",
+        choices.with_how(index, other),
+    )
 
 
 def _repeated(users: Users, owners: Indices, values: Floats, total: Floats, number: Floats) -> Floats:
