@@ -5,7 +5,7 @@ import csv
 import io
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import IO, Any
@@ -18,12 +18,15 @@ import pyarrow.csv
 from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.arrow_buffers import as_arrow, as_numpy, text_bounds, texts_as_arrow
 from bayes_udf.cells.reading.raw_tables import (
+    DELIMITERS,
     HEADINGS_WITHIN,
     fitted,
     heading_row,
     heading_score,
     headings_at,
     lacking_headings,
+    lines_parted,
+    table_of,
 )
 from bayes_udf.cells.reading.sheet import RawTable
 from bayes_udf.core.errors import VALUE, BayesError
@@ -31,7 +34,6 @@ from bayes_udf.report.long_columns import Uses, read_columns
 
 Open = Callable[[], IO[bytes]]
 
-_DELIMITERS = ",;\t|"
 # What programs and spreadsheets save. Offered every code page, chardet takes a few accents for Chinese or Hebrew.
 _ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932"
 _BLOCK = 1 << 22  # bytes that are read at a time
@@ -53,6 +55,10 @@ class _Format:
 def read_csv(open_file: Open, name: str, place: str, uses: Uses, encoding: str | None) -> RawTable:
     """Return the table in a text file, whose encoding, separator and row of headings are found from its top."""
     found = _format(open_file, uses.mentioned, encoding)
+    if lines_parted(found.top, uses.mentioned):  # each whole line is in quotes
+        with io.TextIOWrapper(open_file(), found.encoding, newline="") as file:
+            rows = list(csv.reader(file, delimiter=found.delimiter, strict=True))
+        return replace(table_of(rows, "the file", uses.mentioned, name), place=place)
     names, first_row = (
         headings_at(found.top, found.heading_row),
         found.heading_row + 2 - (found.lines[0] == 0),
@@ -76,7 +82,7 @@ def _format(open_file: Open, mentioned: set[str], encoding: str | None) -> _Form
     if len(top) == _TOP_BYTES:
         text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
     formats = []
-    for delimiter in _DELIMITERS:
+    for delimiter in DELIMITERS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         read = [(row, reader.line_num) for row in islice(reader, HEADINGS_WITHIN + _SAMPLED_ROWS)]
         read[:0] = [(row, 0) for row in lacking_headings([row for row, _ in read], mentioned)]

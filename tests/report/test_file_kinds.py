@@ -164,3 +164,18 @@ def test_a_lone_euro_sign_is_not_taken_for_a_letter(command):
     rows = [f"{100_001 + i};K{1_033_241 + 977 * i};{'AB'[i % 2]};{i},50 €" for i in range(4000)]
     export = "\n".join(["Bestellnr;Kundennummer;Variante;Umsatz", *rows]).encode("cp1252")
     assert command(export, "--goal mean(Umsatz)").means == [1999.5, 2000.5]
+
+
+@pytest.mark.parametrize("mark", ",;\t|")
+def test_whole_lines_in_one_column_are_parted(read, mark):
+    lines = [line.replace(",", mark) for line in ("My test", "v,x,note", 'A,1,"a,b"', "B,0,")]
+    quoted = pd.Series(lines).to_csv(index=False, header=False, quoting=1).encode("utf-8-sig")
+    files = {"a.csv": quoted, "b.xlsx": workbook(Data=[[line, None] for line in lines])}
+    expected = [["v", "x", "note"], ["A", "1", f"a{mark}b"], ["B", "0", ""]]
+    assert [cells(table) for table in read(files)] == [expected, expected]
+
+
+@pytest.mark.parametrize("odd", [["B;1", 5], [1.5]])
+def test_lines_of_which_a_spreadsheet_has_changed_some_are_not_parted(read, odd):
+    (table,) = read({"a.xlsx": workbook(Data=[["v;x"], *[["A;1"]] * 40, odd])})
+    assert table.headings[0] == "v;x"

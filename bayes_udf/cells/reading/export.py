@@ -82,7 +82,7 @@ def _columns_of(tables: list[RawTable]) -> str:
     while len(names) > 1 and names[-1].startswith("column "):
         names.pop()
     if len(names) == 1:
-        return f"The only column is {called(names[0])}. If it is several, part them by commas, outside any quotes."
+        return f"The only column is {called(names[0])}. If it is several, part them by commas."
     shown = f"The columns are: {', '.join(names[:_MOST_SHOWN])}{', ...' * (len(names) > _MOST_SHOWN)}."
     are_data = 3 * sum(not any(map(str.isalpha, name)) for name in names) > len(names)
     if any(map(_GARBLED.search, names)):

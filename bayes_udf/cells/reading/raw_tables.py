@@ -1,8 +1,10 @@
 """Rows of cells made into a table: where its headings are, and what they call each column."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain, groupby, repeat
@@ -20,6 +22,7 @@ from bayes_udf.core.errors import NA, VALUE, BayesError, require, show
 from bayes_udf.core.numerics.arrays import Indices
 
 HEADINGS_WITHIN = 30  # rows from the top; titles and notes may stand above them
+DELIMITERS = ",;\t|"
 _NUMBERED = re.compile(r"column [0-9]+")
 
 
@@ -67,6 +70,27 @@ def or_the_last(last: Any, cell: Any) -> Any:
     return last if is_blank(cell) else cell
 
 
+def lines_parted(rows: Sequence[Sequence[Any]], mentioned: set[str]) -> list[list[str]] | None:
+    """Return the cells of rows that each hold a whole line in their first cell, or None if they do not.
+
+    Text lands like that when it is pasted, or opened in a spreadsheet that expects another separator.
+    """
+
+    def parted(some: Sequence[Sequence[Any]], delimiter: str) -> list[list[str]]:
+        lines = ("" if not row or is_blank(row[0]) else row[0] for row in some)
+        return [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines]
+
+    def named(some: Sequence[Sequence[Any]]) -> int:
+        return max((heading_score(row, mentioned)[0] for row in some), default=0)
+
+    top = rows[:HEADINGS_WITHIN]
+    with suppress(csv.Error):  # a cell that is no text, or has several lines
+        if all(is_blank(cell) for row in rows for cell in row[1:]) and not named(top):
+            delimiter = max(DELIMITERS, key=lambda one: named(parted(top, one)))
+            return parted(rows, delimiter) if named(parted(top, delimiter)) else None
+    return None
+
+
 def table_of(rows: Any, argument: str, mentioned: set[str], name: str = "") -> RawTable:
     """Return the table in the rows of a range or a sheet, which may have titles above its headings.
 
@@ -79,6 +103,7 @@ def table_of(rows: Any, argument: str, mentioned: set[str], name: str = "") -> R
     rows = rows.tolist() if isinstance(rows, np.ndarray) else rows
     is_table = isinstance(rows, list | tuple) and set(map(type, rows)) <= {list, tuple}
     require(is_table, f"{argument} must be the whole export, with its headings.", VALUE)
+    rows = lines_parted(rows, mentioned) or rows
     added = lacking_headings(rows, mentioned)
     rows = [*added, *rows] if added else rows
     top = heading_row(rows, mentioned)
