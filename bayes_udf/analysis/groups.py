@@ -18,9 +18,10 @@ _CONTROL_WORDS = (
     {"none"},
 )
 _USUAL = _CONTROL_WORDS[1] - {"off"}  # which may also stand among other words; "10% off" is a discount
+_IN_USE = {"current", "existing", "old", "original"}  # in brackets, as in "$29 (current)"
 _FILLERS = {"variant", "variante", "variation", "var", "v", "group", "gruppe", "groupe", "grupo", "arm"}
 _FILLERS |= {"version", "cell", "bucket", "page", "design", "experience", "the"}
-_TREATED = {"new", "experiment", "experimental", "test", "treatment", "variant", "variation"}
+_TREATED = {"new", "experiment", "experimental", "test", "treatment", "variant", "variation", "trial"}
 # Abbreviations, each with the control first.
 _SHORT_PAIRS = ("c", "t"), ("c", "e"), ("con", "exp"), ("con", "i"), ("con", "trt"), ("con", "test")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
@@ -105,7 +106,9 @@ def _control(names: list[Any], control: Any, spell: Callable[[str, str], str]) -
         has_treated = any(_TREATED.intersection(_WORD.findall(key(name))[:1]) for name in names)
         starts = _CONTROL_WORDS[0] | (_USUAL if has_treated else set())
         starts |= set() if any("+" in key(name) for name in names) else {"baseline"}  # unlike "Baseline + ad"
-        ranks = [len(_CONTROL_WORDS) if starts.isdisjoint(words) else 0 for words in marked]
+        chosen = [not starts.isdisjoint(words) for words in marked]
+        chosen = chosen if any(chosen) else [not _IN_USE.isdisjoint(words[1:]) for words in marked]
+        ranks = [0 if one else len(_CONTROL_WORDS) for one in chosen]
     best = min(ranks)
     if ranks.count(best) == 1:
         return ranks.index(best)

@@ -170,6 +170,10 @@ def _sheets(path: PurePath, file: IO[bytes], reading: Reading) -> dict[str, list
         found = [
             max((_named_once(row, reading.mentioned) for row in top), key=len, default=set()) for top in tops
         ]
+        unfound = reading.mentioned.difference(*found)  # a sheet's name may stand for its rows
+        found = [
+            own | (unfound & {heading_key(sheet.name)}) for own, sheet in zip(found, sheets, strict=True)
+        ]
         places = _sheets_needed(found, reading.is_by_sheet)
         sheets = [sheets[place] for place in places]
         names = [sheet.name for sheet in sheets]

@@ -100,7 +100,9 @@ def test_harm_has_a_colour_and_a_word_and_the_likelier_side_comes_first():
 def test_a_variant_named_3_is_quoted_and_the_rule_is_in_words():
     found = parts(scorecard((500, 10000), (500, 10000), (700, 10000), days=7))
     assert said(found, "Next") == ["End the test, and give everyone “3”."]
-    assert said(found, "The rule")[0].startswith("Ship a variant that is 97.5% likely to be better")
+    assert said(found, "The rule")[0].startswith(
+        "Ship a variant that is 97.5% likely to be better (allowing for 2"
+    )
     assert "ShipRule" not in str(found)
 
 

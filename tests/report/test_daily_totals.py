@@ -179,3 +179,16 @@ def test_an_editable_workbook_keeps_the_labels_by_which_days_were_added_up(tmp_p
     options = ["--goal", "sum(sales)", "--day", "date", "--editable", "--output", str(tmp_path / "a.xlsx")]
     assert not main(["report", str(tmp_path / "a.csv"), *options])
     assert "device" in pd.read_excel(options[-1], "Data", engine="openpyxl").columns
+
+
+@pytest.mark.parametrize(("other", "is_asked"), [("R$ 1.250", False), ("Porto", False), ("1250", True)])
+def test_totals_are_asked_about_only_if_a_column_could_count_the_visitors(command, other, is_asked):
+    export = by_device().groupby(["date", "variant"], as_index=False).sales.sum().assign(outro=other)
+    printed = command(export, "--goal sales")
+    assert ("--trials" in printed.refusal) == is_asked
+    if not is_asked:
+        for name in ("Lift", "Lift low", "Control mean"):
+            assert (
+                printed.part("Metric")[0][name]
+                == command(export, "--goal sum(sales)").part("Metric")[0][name]
+            )

@@ -179,3 +179,12 @@ def test_whole_lines_in_one_column_are_parted(read, mark):
 def test_lines_of_which_a_spreadsheet_has_changed_some_are_not_parted(read, odd):
     (table,) = read({"a.xlsx": workbook(Data=[["v;x"], *[["A;1"]] * 40, odd])})
     assert table.headings[0] == "v;x"
+
+
+def test_a_sheet_whose_name_is_the_metric_is_read(tmp_path):
+    book = workbook(Users=[["id", "v"], [1, "A"]], Notes=[["hello"]], Tickets=[["id"], [1]])
+    (tmp_path / "a.xlsx").write_bytes(book)
+    assert [table.name for table in read_tables([tmp_path / "a.xlsx"], Reading({"v", "tickets"}))] == [
+        "Users",
+        "Tickets",
+    ]

@@ -215,3 +215,19 @@ def test_a_table_that_plays_no_part_is_pointed_out(tmp_path, capsys):
     SEEN[["user_id"]][:99].to_csv(tmp_path / "active.csv", index=False)
     main(["report", str(tmp_path / "log.csv"), str(tmp_path / "active.csv"), "--goal", "bought"])
     assert "Caution: The table with the columns user_id was not used" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("heading", ["created_at", "Created (UTC)"])
+def test_orders_from_before_the_entry_are_left_out_though_they_decide_nothing(command, heading):
+    users = pd.DataFrame({"user_id": range(600), "variant": ["A", "B"] * 300})
+    users["assigned_at"] = pd.Timestamp("2026-03-02") + pd.to_timedelta(users.index % 15, "D")
+    orders = users[::3].assign(
+        order_id=range(200), amount=np.random.default_rng(2).lognormal(3, 1, 200).round(2)
+    )
+    orders["amount"] *= np.where(orders.variant == "B", 4, 1)
+    days = np.resize([-20, 1, 2], 200)
+    orders[heading] = orders.assigned_at + pd.to_timedelta(days, "D")
+    files = {"a.csv": users, "o.csv": orders[["order_id", "user_id", heading, "amount"]]}
+    assert (orders[days > 0].groupby("variant").amount.sum() / 300).tolist() == command(
+        files, "--goal amount"
+    ).means

@@ -228,3 +228,70 @@ def test_a_mean_of_rows_says_how_many_there_are(command):
     log = log_of_visits(3).drop(columns="date")
     control, new = log.groupby("variant").size()
     assert f"divided by {control:,} and {new:,}." in command(log, "--goal mean(bought)").notes
+
+
+def with_rows(heading, values, rows=(3, 6)):
+    """A log in which the second variant's users may have more rows, each like those of the first."""
+    draw = np.random.default_rng(3)
+    users = pd.DataFrame({"user_id": range(3000), "variant": ["A", "B"] * 1500})
+    log = users.loc[users.index.repeat(1 + draw.poisson(np.resize(rows, 3000)))]
+    return log.assign(**{heading: values(draw, len(log))})
+
+
+def three_in_ten(draw, size):
+    return draw.binomial(1, 0.3, size)
+
+
+@pytest.mark.parametrize("heading", ["correct", "clicked"])
+def test_more_chances_of_a_one_are_asked_about(command, heading):
+    log = with_rows(heading, three_in_ten)
+    assert f"mean({heading})" in command(log, f"--goal {heading}").refusal
+    assert per_user(log, heading, "max") == command(log, f"--goal {heading}=1").means
+    shown = command(log.assign(x=log.user_id % 3 == 0), f"--goal x --metric {heading}")
+    assert "differ in their numbers of rows" in shown.notes
+
+
+@pytest.mark.parametrize(("heading", "rows"), [("converted", (3, 6)), ("clicked", (3, 3))])
+def test_a_conversion_or_equal_chances_are_not(command, heading, rows):
+    log = with_rows(heading, three_in_ten, rows)
+    printed = command(log, f"--goal {heading}")
+    assert per_user(log, heading, "max") == printed.means and "per row" not in printed.notes
+
+
+def test_what_nearly_everyone_has_is_a_rate_per_row(command):
+    log = with_rows("correct", three_in_ten, (9, 9))
+    log = log[log.variant == "A"]
+    log = pd.concat([log, log.assign(variant="B", user_id=log.user_id + 1)])
+    assert per_row(log, "correct") == command(log, "--goal correct").means
+
+
+def test_the_lengths_of_more_sessions_are_asked_about(command):
+    log = with_rows("session_length", lambda draw, size: draw.lognormal(5, 1, size).round())
+    assert "mean(session_length)" in command(log, "--goal session_length").refusal
+    watched = log.rename(columns={"session_length": "minutes_watched"})
+    assert per_user(watched, "minutes_watched", "sum") == command(watched, "--goal minutes_watched").means
+
+
+def test_clicks_over_impressions_are_asked_about_if_their_counts_decide_otherwise(command):
+    shown = with_rows("event", lambda draw, size: "impression")
+    log = pd.concat([shown, shown.sample(frac=0.1, random_state=1).assign(event="click")])
+    asked = command(log, "--goal event=click/event=impression").refusal
+    events, users = re.findall(r'metric as "(.*?)"', asked)
+    by_event = pd.crosstab(log.variant, log.event)
+    assert (by_event.click / by_event.impression).tolist() == command(log, f"--goal '{events}'").means
+    assert per_user(log.assign(x=log.event == "click"), "x", "max") == command(log, f"--goal '{users}'").means
+
+
+def test_an_outcome_on_a_row_that_is_there_twice_counts_once(command):
+    export = pd.DataFrame({"subscription_id": range(600), "variant": ["A", "B"] * 300})
+    export["renewed"] = np.random.default_rng(1).binomial(1, 0.7, 600)
+    assert per_row(export, "renewed") == command(pd.concat([export, export[:40]]), "--goal renewed").means
+
+
+@pytest.mark.parametrize(
+    ("heading", "amounts"), [("mrr", [49, 59, 69]), ("gmv", [0, 10, 20, 30, 40, 50, 60])]
+)
+def test_takings_that_most_users_lack_are_zero_though_a_few_were_free(command, heading, amounts):
+    export = pd.DataFrame({"user_id": range(1000), "variant": ["A", "B"] * 500})
+    export[heading] = np.where(export.index % 5 == 0, np.resize(amounts, 1000), np.nan)
+    assert per_row(export.fillna(0), heading) == command(export, f"--goal {heading}").means

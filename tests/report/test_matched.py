@@ -68,3 +68,11 @@ def test_sets_are_matched_though_each_has_more_rows_in_one_variant(command):
     cows["milk"] = draw.normal(700, 150, 10).repeat(3) + draw.normal(0, 20, 30)
     printed = command(cows, "--variant trt --goal mean(milk) --user cow --user trt")
     assert "compared within each" in printed.notes
+
+
+def test_stores_in_named_pairs_are_compared_within_them(command):
+    stores = rated().assign(pair=range(60)).melt("pair", ["A", "B"], "variant", "x")
+    printed = command(stores, f"--goal x {PLAIN}")
+    assert width(printed) == by(stats.ttest_rel, rated()) and "within each pair" in printed.notes
+    several = command(stores.assign(pair=stores.pair // 2), f"--goal x {PLAIN}")
+    assert width(several) == by(stats.ttest_ind, rated())

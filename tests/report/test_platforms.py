@@ -117,3 +117,10 @@ def test_a_date_of_sign_up_beside_the_outcomes_is_not_taken_for_theirs(command):
         "o.csv": users[["user_id", "signup_date", "bought"]],
     }
     assert command(files, "--goal bought").means == [0.1, 0.1]
+
+
+def test_the_totals_under_a_google_ads_report_leave_its_days_alone(command):
+    days = [f"2026-03-0{day},Brand - {arm},1000,50" for day in range(2, 5) for arm in ("Base", "Trial")]
+    export = "\n".join(["Day,Campaign,Clicks,Conversions", *days, "Total: Account, --,9000,700"])
+    printed = command(export, "--variant Campaign --goal Conversions --trials Clicks")
+    assert printed.counts == [3000, 3000] and "from 2026-03-02 to 2026-03-04" in printed.notes

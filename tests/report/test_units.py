@@ -99,3 +99,33 @@ def test_new_stores_are_in_the_test_with_the_rest_and_have_no_earlier_value(comm
     from_column = command(totals, "--goal sales --user store --before sales last")
     lifts = [float(one.part("Metric")[0]["Lift alone"]) for one in (from_rows, from_column)]
     assert from_rows.counts == [12, 12] and lifts[0] == pytest.approx(lifts[1])
+
+
+@pytest.mark.parametrize("is_joined", [False, True])
+def test_the_weeks_need_not_be_named_for_the_earlier_ones_to_count(command, is_joined):
+    joined = {"a.csv": STORES[["store", "variant"]], "b.csv": WEEKS[["store", "week", "sales"]]}
+    tables = joined if is_joined else WEEKS.drop(columns="level")
+    named, unnamed = PILOT + " --before sales sales", PILOT.replace("--day week", "")
+    assert command(tables, f"{unnamed} --before sales sales").part("Metric") == command(tables, named).part(
+        "Metric"
+    )
+    dated = {name: table.rename(columns={"week": "date"}) for name, table in joined.items()}
+    assert "--before sales sales" in command(dated, unnamed.replace("week", "date")).refusal
+
+
+@pytest.mark.parametrize("key", [["city", "date"], ["city", "date", "hour"]])
+def test_a_switchback_is_asked_about(command, key):
+    draw = np.random.default_rng(6)
+    levels = [["Leeds", "York", "Hull", "Bath"], pd.date_range("2026-03-02", periods=14), [8, 12, 16]]
+    slots = pd.MultiIndex.from_product(levels[: len(key)], names=key).to_frame(index=False)
+    slots = slots.assign(
+        variant=draw.permutation(np.resize(["A", "B"], len(slots))), level=draw.normal(40, 3, len(slots))
+    )
+    trips = slots.loc[slots.index.repeat(30)]
+    trips = trips.assign(rating=draw.normal(trips.level, 5).round(1)).drop(columns="level")
+    answer = " and give ".join(f"--user {name}" for name in key)
+    assert answer in command(trips, "--goal rating").refusal
+    assert sum(command(trips, f"--goal rating {answer.replace('and give', '')}").counts) == len(slots)
+    assert sum(
+        command(trips.assign(variant=["A", "B"] * (len(trips) // 2)), "--goal rating --day none").counts
+    ) == len(trips)

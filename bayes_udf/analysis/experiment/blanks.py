@@ -16,6 +16,7 @@ from bayes_udf.core.numerics.arrays import Floats, Mask
 # Of their mean: the least of many amounts is below that, and the least of many scores is not.
 _FAR_FROM_ZERO = 0.5
 _CLOSE = 0.1  # the coefficient of variation below which values are no amounts, however many are blank
+_FEW_FREE = 0.25  # a share of the amounts; if those who bought nothing had a 0, far more would be
 _FEW_BLANKS = 0.05  # a share; those who had none of something are usually far more
 
 
@@ -116,8 +117,14 @@ def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
         and values.min() > _FAR_FROM_ZERO * values.mean()
         and are_scores(heading, values)
     )
-    are_unpaid = 2 * values.size < columns[0].size and values.all() and headings.says_takings(heading)
-    return bool(are_high or are_unpaid or (values == 1).all())
+    return bool(are_high or _are_unpaid(columns[0], heading) or (values == 1).all())
+
+
+def _are_unpaid(column: Floats, heading: str) -> bool:
+    """Return whether most users' takings are blank, and few of the rest are 0, as free or refunded orders are."""
+    values = column[~np.isnan(column)]
+    is_sparse = 2 * values.size < column.size and np.mean(values == 0) < _FEW_FREE
+    return bool(is_sparse) and headings.says_takings(heading)
 
 
 def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:
@@ -131,6 +138,8 @@ def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:
         gapped = (column for column in columns if np.isnan(column).any())
         return all(np.nanmin(column) == 1 and not np.nan_to_num(column % 1).any() for column in gapped)
     values = columns[0][~np.isnan(columns[0])]
+    if _are_unpaid(columns[0], heading):
+        return True
     if (values == 0).any():
         return False
     if headings.adds_up(heading) or values.min() == values.max():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
+from bayes_udf.analysis.experiment.headings import heading_key
 from bayes_udf.analysis.ship.rule import DEFAULT_RULE, ShipRule
 from bayes_udf.core.numerics.arrays import Floats
 
@@ -51,6 +52,10 @@ class Condition(NamedTuple):
     blank_is_zero: bool = False  # else a blank differs from every value, and is neither above nor below one
 
     @property
+    def text(self) -> str:
+        return f"{self.column}{self.operator}{'|'.join(self.values)}"
+
+    @property
     def is_met_by_all(self) -> bool:
         """Return whether it asks for any value or a blank, and so only shows that its column was thought of."""
         return self.operator == "=" and {"*", ""} <= set(self.values)
@@ -84,6 +89,11 @@ class MetricChoice(NamedTuple):
     @property
     def terms(self) -> list[Term]:
         return [self.term, self.per] if self.per else [self.term]
+
+    @property
+    def uses_earlier_rows(self) -> bool:
+        """Return whether it is adjusted for the users' earlier rows, for which its own heading stands."""
+        return heading_key(self.before) == heading_key(self.term.column)
 
     @property
     def columns(self) -> list[str]:
@@ -123,6 +133,7 @@ class Choices(NamedTuple):
     level: float = 0.95
     rows_are_users: bool = False  # whether that was said, and not merely found
     is_wide: bool = False  # whether each variant's rows were columns of its own in the export
+    earlier: Condition | None = None  # the rows that a column marks as from before the test
 
     @property
     def columns(self) -> list[str]:
@@ -139,6 +150,13 @@ class Choices(NamedTuple):
     def stated_codes(self) -> dict[str, float]:
         """Return, by column, the values that were said to stand for a blank."""
         return {metric.term.column: metric.code for metric in self.metrics if metric.code is not None}
+
+    @property
+    def can_adjust_goal(self) -> bool:
+        """Return whether the goal is of a kind that the users' earlier rows could adjust."""
+        goal = self.metrics[0]
+        is_plain = not (self.trials or goal.per or goal.term.how is How.PERCENTILE)
+        return is_plain and goal.expected is Expected.ANYTHING
 
     def with_metric(self, index: int, **changes: Any) -> "Choices":
         """Return the same choices, with some settings of one metric changed."""

@@ -3,9 +3,11 @@
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings
+from bayes_udf.analysis.experiment.balance import differs_between_variants
 from bayes_udf.analysis.experiment.choices import Choices, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.scores import are_scores
+from bayes_udf.analysis.experiment.summary import ONE_STRATUM, Cells
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users, whose_vary
 from bayes_udf.core.numerics.arrays import Floats, Indices
 
@@ -74,9 +76,16 @@ def combining(
     is_unknown = choice.expected is Expected.ANYTHING and not _is_a_tally(heading)
     if are_measurements or (is_unknown and users.are_clusters):
         return mean_or_sum(users, choices, index, doubts)
-    if is_unknown and found.number.min() > 0 and found.values.min() > 0:  # as a speed would be
+    may_be_level = is_unknown and found.number.min() > 0 and found.values.min() > 0  # as a speed would be
+    is_length = choice.expected is Expected.ANYTHING and headings.says_length(heading)
+    if may_be_level or (is_length and _rows_differ(users, found.number)):
         _doubt_mean_and_sum(users, choices, index, How.MEAN, doubts)
     return How.SUM
+
+
+def _rows_differ(users: Users, number: Floats) -> bool:
+    """Return whether the variants' users have different numbers of rows, so that a sum and a mean tell apart."""
+    return differs_between_variants(number, Cells(users.variants, users.names, ONE_STRATUM))
 
 
 def _any_or_mean(
@@ -85,28 +94,35 @@ def _any_or_mean(
     """Choose how a user's several ones and zeros become one value: by whether any is 1, or by their mean.
 
     A person converts once, however many rows say so. For a store, or for bounces, the rate per row may be meant.
+    So it may for clicks or right answers, if nearly everyone has some, or if a variant gives more chances of one.
     """
-    succeeded = np.mean(total > 0)
-    choice, unit = choices.metrics[index], users.rows.called(users.columns[0])
-    happens_once = succeeded < 1 and not headings.says_mishap(choice.term.column)
-    if users.noun == "users" and (happens_once or ((total == number) | (total == 0)).all()):
+    if ((total == number) | (total == 0)).all():
         return How.ANY
-    name, column = users.rows.called(choice.term.column), choice.term.column
-    how, other = (How.MEAN, How.ANY) if succeeded > 0.5 else (How.ANY, How.MEAN)
+    succeeded, choice = np.mean(total > 0), choices.metrics[index]
+    column, unit = choice.term.column, users.rows.called(users.columns[0])
+    is_personal = users.noun == "users" and succeeded < 1 and not headings.says_mishap(column)
+    may_recur = choice.expected is Expected.ANYTHING and not headings.says_successes(column)
+    rows_differ = may_recur and bool((total > 1).any()) and _rows_differ(users, number)
+    if is_personal and not (rows_differ or (may_recur and succeeded > NEARLY_ALL)):
+        return How.ANY
+    is_mean = succeeded > (NEARLY_ALL if is_personal else 0.5)
     if succeeded < 1:
+        name = users.rows.called(column)
         taken = (
             f"a rate per row, not as whether each {unit} had any"
-            if how is How.MEAN
+            if is_mean
             else f"whether each {unit} had any"
         )
-        doubts.doubt(
+        doubts.doubt_unless_secondary(
+            choice,
             f"Each {unit} has several rows. "
             f"For the rate of {name} per row, {choices.spell('metric', f'mean({column})')}. "
             f"For the share that had any, {choices.spell('metric', f'{column}=1')}.",
-            f"{name} was taken as {taken}; the decision is the same either way.",
-            choices.with_how(index, other),
+            f"{name} was taken as {taken}{', though the variants differ in their numbers of rows' * rows_differ}",
+            choices.with_how(index, How.ANY if is_mean else How.MEAN),
+            is_caution=rows_differ,
         )
-    return how
+    return How.MEAN if is_mean else How.ANY
 
 
 def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, doubts: Doubts) -> bool:

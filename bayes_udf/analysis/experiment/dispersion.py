@@ -4,6 +4,10 @@ If they do, the rows are not independent, and it is the units that must be count
 the rows that share a value in a column that nobody named, such as a store.
 """
 
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, islice
+
 import numpy as np
 from scipy import special
 
@@ -11,6 +15,7 @@ from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import NONE, Choices
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
+from bayes_udf.analysis.experiment.rows import Rows, crossed
 from bayes_udf.analysis.experiment.users import NEARLY_ALL
 from bayes_udf.core.labels import Coded
 from bayes_udf.core.moments import sums
@@ -18,6 +23,7 @@ from bayes_udf.core.numerics.arrays import Floats, Indices, quiet
 
 BY_CHANCE = 0.01  # the p-value below which units differ, or stay within variants, beyond chance
 _MANY_UNITS = 200  # from which a column may be the users whose repeated rows make the split look uneven
+_MOST_CROSSED = 5  # columns of places and times that are tried together
 _RUN = 20
 _SCREENED = 20_000  # users on whom a column is tried before it is read whole
 
@@ -61,11 +67,15 @@ def doubt_larger_units(
         return some[np.argsort(users.first_rows[some], kind="stable")]
 
     sample = by_row(screened(order))
-    for name in others:
-        if not stays_within_variants(rows.ids_at(name, users.first_rows[sample]), users.variants[sample]):
-            continue
+    sampled = cache(lambda name: rows.ids_at(name, users.first_rows[sample]))
+
+    def stays(names: tuple[str, ...]) -> bool:
+        return stays_within_variants(crossed(list(map(sampled, names))), users.variants[sample])
+
+    candidates = [(name,) for name in others if stays((name,))]
+    for names in candidates or islice(filter(stays, _places_and_times(users.rows, choices)), 1):
         order = by_row(order)
-        units = rows.ids_at(name, users.first_rows[order])
+        units = crossed([rows.ids_at(name, users.first_rows[order]) for name in names])
         named = units.filled
         own, count = order[named], len(users.names)
         pairs, codes = np.unique(units.codes[named] * count + users.variants[own], return_inverse=True)
@@ -76,17 +86,36 @@ def doubt_larger_units(
             sums(codes, pairs.size, sizes[own]),
             variances,
         ):
-            doubts.users_are_known = False
-            called, usual = rows.called(name), choices.user[0] if choices.user else NONE
-            doubts.doubt(
-                f"The rows that share a value in {called} are in one variant, and resemble each other. "
-                f"If each was assigned as a whole, as a store is, {choices.spell('user', name)}. "
-                f"If not, {choices.spell('user', usual)}.",
-                f"The values of {called} were not taken as the units that were assigned; "
-                "if they were, the intervals are too narrow, but the decision is the same.",
-                choices._replace(user=(name,)),
-                is_caution=headings.says_key(name),
-            )
+            _doubt_unit(rows, choices, names, doubts)
+
+
+def _places_and_times(rows: Rows, choices: Choices) -> Iterator[tuple[str, ...]]:
+    """Yield the pairs, and then the triples, of columns that could name the units of a switchback test."""
+    free = rows.others([choices.variant, *choices.measured])
+    names = [name for name in free if headings.says_place_or_slot(name) and rows.having(name) is None]
+    for size in (2, 3):
+        yield from combinations(names[:_MOST_CROSSED], size)
+
+
+def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], doubts: Doubts) -> None:
+    """Record the doubt. The rows of a switchback, or of a panel with earlier periods, cannot be users, so ask."""
+    doubts.users_are_known = False
+    called, usual = " and ".join(map(rows.called, names)), choices.user[0] if choices.user else NONE
+    answer = " and ".join(choices.spell("user", name) for name in names)
+    question = (
+        f"The rows that share a value in {called} are in one variant, and resemble each other. "
+        f"If each was assigned as a whole, as a store is, {answer}. If not, {choices.spell('user', usual)}."
+    )
+    if len(names) > 1 or (choices.earlier and not choices.user):
+        doubts.ask(question)
+        return
+    doubts.doubt(
+        question,
+        f"The values of {called} were not taken as the units that were assigned; "
+        "if they were, the intervals are too narrow, but the decision is the same.",
+        choices._replace(user=names),
+        is_caution=headings.says_key(names[0]) or headings.says_cluster(names[0]),
+    )
 
 
 def screened(places: Indices) -> Indices:
@@ -115,7 +144,10 @@ def stays_within_variants(labels: Coded, variants: Indices) -> bool:
     nearly_all = repeats - together <= (1 - NEARLY_ALL) * (1 - by_chance) * 2 * repeats
     is_finer = distinct > variants.max() + 1  # else it only renames the variants
     return bool(
-        is_finer and beyond_chance and nearly_all and not any(map(is_fraction, labels.distinct[:200]))
+        is_finer
+        and beyond_chance
+        and nearly_all
+        and not any(map(is_fraction, map(str, labels.distinct[:200])))
     )
 
 

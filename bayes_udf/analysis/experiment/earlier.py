@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bayes_udf.analysis.experiment.choices import NONE, Choices, Expected, How, MetricChoice, Term
+from bayes_udf.analysis.experiment.choices import NONE, Choices, How, MetricChoice, Term
 from bayes_udf.analysis.experiment.combining import Filled
 from bayes_udf.analysis.experiment.doubts import Doubts
-from bayes_udf.analysis.experiment.headings import called, heading_key
+from bayes_udf.analysis.experiment.headings import called
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Holds
 from bayes_udf.analysis.experiment.users import Users
@@ -18,10 +18,9 @@ def values_before(layout: Layout, choice: MetricChoice, how: How) -> Floats:
 
     `how` says how the metric's own rows were combined.
     """
-    heading = choice.before or ""
-    if heading_key(heading) == heading_key(choice.term.column):
-        return _from_earlier_rows(layout.users, choice.term, how)
-    return _from_column(layout.users, layout.numbers(heading, Holds.AMOUNTS), how)
+    if choice.uses_earlier_rows:
+        return _from_earlier_rows(layout, choice.term, how)
+    return _from_column(layout.users, layout.numbers(choice.before or "", Holds.AMOUNTS), how)
 
 
 def _from_column(users: Users, column: Floats, how: How) -> Floats:
@@ -37,8 +36,8 @@ def _from_column(users: Users, column: Floats, how: How) -> Floats:
     return np.where(found.number > 0, found.total - centre * found.number, np.nan)
 
 
-def _from_earlier_rows(users: Users, term: Term, how: How) -> Floats:
-    early, rows = _earlier_rows(users, term.column), users.rows
+def _from_earlier_rows(layout: Layout, term: Term, how: How) -> Floats:
+    users, rows, early = layout.users, layout.users.rows, _earlier_rows(layout, term.column)
     if term.condition or term.how is How.COUNT:
         meets = rows.meets(term.condition) if term.condition else rows.filled(term.column)
         column = meets.astype(float)
@@ -58,11 +57,14 @@ def _from_earlier_rows(users: Users, term: Term, how: How) -> Floats:
     return np.where(number > 0, total, np.nan) if users.are_clusters else total
 
 
-def _earlier_rows(users: Users, heading: str) -> Mask:
-    """Return the rows of the tables with that column that were left out, and are dated before their user's entry.
+def _earlier_rows(layout: Layout, heading: str) -> Mask:
+    """Return the rows that are marked as earlier, or else those that were left out and precede their user's entry.
 
     If the assignments have no dates, everyone entered with the first row that counts.
     """
+    users = layout.users
+    if layout.choices.earlier and users.of_row is not None:
+        return users.rows.meets(layout.choices.earlier) & (users.of_row >= 0)
     if users.of_row is None or users.times is None or users.counted is None:
         return np.zeros(users.rows.size, bool)
     when, having = users.times.values, users.rows.having(heading)
@@ -78,16 +80,13 @@ def doubt_earlier_rows(layout: Layout, choices: Choices, doubts: Doubts) -> None
     They are never used unasked, since they may be from early days of the test that were left out.
     """
     users, goal = layout.users, choices.metrics[0]
-    if not users.are_clusters or users.of_row is None or goal.before is not None:
-        return
     if (
-        choices.trials
-        or goal.per
-        or goal.term.how is How.PERCENTILE
-        or goal.expected is not Expected.ANYTHING
+        not (users.are_clusters and choices.can_adjust_goal)
+        or users.of_row is None
+        or goal.before is not None
     ):
         return
-    if np.unique(users.of_row[_earlier_rows(users, goal.term.column)]).size > len(users) / 2:
+    if np.unique(users.of_row[_earlier_rows(layout, goal.term.column)]).size > len(users) / 2:
         name, spell = called(goal.title), choices.spell
         doubts.doubt(
             f"{name} has earlier rows that were left out. If they are from before the test, allow for how the units "

@@ -69,11 +69,11 @@ _PAYMENT = re.compile(
     r"(?!.*\b(?:total|lifetime|cumulative)\b).*\b(?:amount|amt|payment|paid|charged?|fee|install?ment)\b.*"
 )
 _TAKINGS = re.compile(
-    r"\b(?:revenue|gmv|sales|turnover|umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
+    r"\b(?:revenue|gmv|[ma]rr|ltv|sales|turnover|umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
 )
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
-_MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail)")
+_MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail|late\b)")
 _OF_ONE_LINE = re.compile(
     r"(?!.*\b(?:total|order) price)^.*\b(?:price|unit|qty|quantity|line|lineitem|item|payment|install?ment)\b"
 )
@@ -95,6 +95,7 @@ _LEVEL = re.compile(
 )
 _BALANCE = re.compile(r"\b(?:bal|balance|saldo|outstanding)\b|^(?:current )?[ma]rr(?: usd| eur)?$")
 _DURATION = re.compile(r"\b(?:duration|time|seconds|secs?|minutes|mins?|ms|latency)\b")
+_LENGTH = re.compile(r"(?!.*\b(?:total|sum)\b).*\b(?:length|duration)\b.*")
 _TASK = re.compile(
     r"(?!.*\b(?:total|spent|on\b|watch|play|listen|read|view|engag|usage|activ)).*\b(?:time|duration|latency)\b.*"
 )
@@ -115,6 +116,7 @@ _REPEATS = {
         "requests": "|hits",
     }.items()
 }
+_IMPRESSION = re.compile(r"\b(?:impressions?|impr?)\b")
 _PEOPLE = re.compile(r"(?:(?:total|unique|active|n|num) )?(?:users|visitors|people|reach)")
 _NUMBER_OF = re.compile(r"\b(?:count|cnt|num|number of|qty|quantity)\b")
 _TALLY = re.compile(
@@ -126,13 +128,31 @@ _REVERSAL = re.compile(r"\b(?:refund|return|cancel|chargeback|dispute)")
 _RETENTION = re.compile(r"\b(?:retain|retention|surviv|remaining|still)")
 _DATE = re.compile(r"date|datum|fecha|time|\b(?:day|week|ts|dt|ds|at|created|jour|tag)\b")
 _TIME_OF_ROW = re.compile(
-    r"(?:(?:event|visit|session|order|purchase|transaction|"
+    r"(?:(?:event|visit|session|order|purchase|transaction|activity|collector|derived|start|"
     r"entry|test|experiment|campaign|exposure|exposed|assignment|assigned) ?)?"
-    r"(?:date|day|time|date ?time|time ?stamp|ts|dt|ds|at)(?: utc)?|"
-    r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|sent|send)(?: (?:at|on|date|time))?|"
+    r"(?:date|day|time|date ?time|time ?stamp|tstamp|ts|dt|ds|at)(?: utc)?|"
+    r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|bucketed|allocated|entered|sent|send|"
+    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time))?|week (?:start|end)(?:ing)?(?: date)?|"
     r"fecha(?: hora)?|data(?: hora)?|datum|дата(?: визита| события)?|日期|日付|날짜|tarih|"
-    r"(?:paid|payment|ordered|purchased|placed|converted) (?:at|on|date|time)"
+    r"(?:paid|payment|ordered|purchased|placed|converted|occurred|received|searched|answered|viewed) "
+    r"(?:at|on|date|time)"
 )
+_TIME_OF_USER = re.compile(
+    r"\b(?:birth|dob|sign|regist|join|first|last|install|user|customer|account|member)"
+)
+_PLACE_OR_SLOT = re.compile(
+    r"\b(?:city|zone|region|market|area|store|site|hub|warehouse|date|day|week|hour|slot|window|shift|daypart)\b"
+)
+_CLUSTER = re.compile(
+    r"(?:store|shop|branch|outlet|restaurant|geo|dma|city|region|market|school|class(?:room)?|clinic|hospital|village|"
+    rf"cluster)(?: ?{_IDENTIFIER}| #)?"
+)
+_PAIR = re.compile(r"(?:matched )?pair(?: (?:id|no|nr|number))?")
+_PERIOD = re.compile(
+    r"(?:(?:test|experiment|campaign|study|time) )?(?:period|phase)(?: (?:name|type|label))?|"
+    r"time ?point|pre (?:or )?post|before (?:or )?after"
+)
+_AFTER = re.compile(r"(?:is )?(?:post|after)(?: (?:period|treatment|launch|flag))?")
 _COUNTED_DAY = re.compile(r"(?:(?:test|experiment) )?(?:day|week)(?: (?:no|num|number|index|of test))?")
 _LOWER = re.compile(
     r"\b(?:churn|bounc|refund|error|latenc|crash|cancel|unsub|complain|fail|abandon|drop ?(?:off|out)|delay|wait|"
@@ -140,7 +160,7 @@ _LOWER = re.compile(
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
     r"exceptions?\b|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
-    r"|\b(?:pain|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
+    r"|\b(?:pain|late|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
     r"aht|(?:resolution|handle|handling|delivery) (?:time|days|hours|minutes|mins?)|(?:time|days|seconds) to)\b"
 )
 _HIGHER = re.compile(
@@ -149,13 +169,14 @@ _HIGHER = re.compile(
     r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|sold)\b|^(?:amount|monto|montant|importe|betrag|金额|金額)$"
     r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
     r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|fares?|checkouts?|"
-    r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views)\b"
+    r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views|"
+    r"resolved|solved|correct|delivered|on time|opened|replied)\b"
 )
 _PLAINLY_BAD = re.compile(
     r"(?:(?!\w+ed |to |until |before |between |since |per |good |saves? )\S+ ){0,3}"
     r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
     r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time|"
-    r"exceptions?|status returned)"
+    r"exceptions?|status returned|late)"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
 )
 _HTTP_ERROR = re.compile(
@@ -350,6 +371,11 @@ def says_duration(heading: str) -> bool:
     return bool(_DURATION.search(_words(heading)))
 
 
+def says_length(heading: str) -> bool:
+    """Return whether it is how long the row's own session, call or the like lasted."""
+    return bool(_LENGTH.fullmatch(_words(heading)))
+
+
 def times_a_task(heading: str) -> bool:
     """Return whether it is how long something took, which is not 0 for one who never did it, as time watched is."""
     return bool(_TASK.fullmatch(_words(heading)))
@@ -399,6 +425,11 @@ def repeats_counted(heading: str) -> str | None:
     return next((noun for noun, words in _REPEATS.items() if words.fullmatch(_words(heading))), None)
 
 
+def says_impression(label: str) -> bool:
+    """Return whether an event of that name is one showing of an ad or the like."""
+    return bool(_IMPRESSION.search(_words(label)))
+
+
 def counts_people(heading: str) -> bool:
     return bool(_PEOPLE.fullmatch(_words(heading)))
 
@@ -419,6 +450,35 @@ def says_date(heading: str) -> bool:
 def says_time_of_row(heading: str) -> bool:
     """Whether it says when the row happened, and not, for instance, when the user signed up or was last seen."""
     return bool(_TIME_OF_ROW.fullmatch(_words(heading)))
+
+
+def says_time_of_event(heading: str) -> bool:
+    """Return whether it is a date, and none of the user's own, such as when they signed up."""
+    return says_date(heading) and not _TIME_OF_USER.search(_words(heading))
+
+
+def says_place_or_slot(heading: str) -> bool:
+    return bool(_PLACE_OR_SLOT.search(_words(heading)))
+
+
+def says_cluster(heading: str) -> bool:
+    """Return whether it names something, such as a store or a school, that is often assigned as a whole."""
+    return bool(_CLUSTER.fullmatch(_words(heading)))
+
+
+def says_pair(heading: str) -> bool:
+    """Return whether it could say which units were matched before they were assigned."""
+    return bool(_PAIR.fullmatch(_words(heading)))
+
+
+def says_period(heading: str) -> bool:
+    """Return whether it could tell the rows from before a test from the rest."""
+    return bool(_PERIOD.fullmatch(_words(heading))) or says_after(heading)
+
+
+def says_after(heading: str) -> bool:
+    """Return whether a 0 under it could mark a row from before the test."""
+    return bool(_AFTER.fullmatch(_words(heading)))
 
 
 def counts_days(heading: str) -> bool:

@@ -1,10 +1,10 @@
-"""Matched sets: a person who has a value in every variant, or a row that has one in each variant's column."""
+"""Matched sets: a person who has a value in every variant, a row that has one in each variant's column, or a pair."""
 
 import numpy as np
 from scipy import special
 
 from bayes_udf.analysis.experiment.choices import Choices
-from bayes_udf.analysis.experiment.headings import heading_key
+from bayes_udf.analysis.experiment.headings import heading_key, says_pair
 from bayes_udf.analysis.experiment.users import Users
 from bayes_udf.core.moments import as_blocks, block_effects
 from bayes_udf.core.numerics.arrays import Floats, Indices, quiet
@@ -24,8 +24,18 @@ def possible_sets(users: Users, choices: Choices) -> Indices | None:
     if len(others) < len(users.columns) and others:
         return rows.ids(others).codes.take(users.first_rows)
     if not choices.is_wide or users.columns or len(rows.tables) != len(users.names):
-        return None
+        return _named_pairs(users, choices)
     return users.first_rows - rows.starts[rows.starts.searchsorted(users.first_rows, "right") - 1]
+
+
+def _named_pairs(users: Users, choices: Choices) -> Indices | None:
+    """Return each user's pair, if a column says so and no pair has two users of one variant."""
+    for name in filter(says_pair, users.rows.others(choices.columns)):
+        pairs = users.trait(users.rows.ids([name]))
+        if np.unique(pairs.codes * len(users.names) + users.variants).size == len(users):
+            users.rows.relied_on.add(name)
+            return pairs.codes
+    return None
 
 
 @quiet

@@ -81,6 +81,7 @@ class _Measuring:
         questions.ask_about_shares(self.layout, choice, self.doubts)
         if choice.per:
             below = values_of(self.layout, self.choices, self.index, "per", self.doubts)
+            questions.doubt_repeated_trials(self.layout, self.choices, self.index, self.doubts)
             if self.index == 0 and self.layout.are_daily_totals:
                 ask_about_cohorts(self.layout, choice.per.column, top.values, below.values)
             return self._ratio(*self.blanks.settled(top.values, below.values))
@@ -292,6 +293,8 @@ class _Measuring:
         known = ~np.isnan(before)
         if not known.any():
             return None
+        if self.choices.earlier and self.choice.uses_earlier_rows:  # these are known to be earlier
+            return before
         cells = self.layout.cells.of(self.blanks.kept).of(None if known.all() else known)
         questions.ask_about_earlier_values(
             before if known.all() else before[known],

@@ -16,6 +16,7 @@ from bayes_udf.analysis.experiment import conditions, foreign_rows, joins, unnam
 from bayes_udf.analysis.experiment.assignment import users_of
 from bayes_udf.analysis.experiment.blanks import TooFewValues
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How, MetricChoice, Role
+from bayes_udf.analysis.experiment.dating import with_day
 from bayes_udf.analysis.experiment.dispersion import doubt_larger_units
 from bayes_udf.analysis.experiment.doubts import Doubt, Doubts, refuse
 from bayes_udf.analysis.experiment.earlier import doubt_earlier_rows
@@ -23,6 +24,7 @@ from bayes_udf.analysis.experiment.headings import called
 from bayes_udf.analysis.experiment.layout import layout_of
 from bayes_udf.analysis.experiment.measuring import Measured, measure
 from bayes_udf.analysis.experiment.metrics import Rate
+from bayes_udf.analysis.experiment.periods import with_period
 from bayes_udf.analysis.experiment.questions import about_the_split, direction
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
 from bayes_udf.analysis.experiment.segments import Segments
@@ -116,13 +118,15 @@ class Analysis:
         rows = self._rows
         choices = unnamed.with_user(rows, choices)
         unnamed.ask_about_experiments(rows, choices, doubts)
-        choices = unnamed.with_day(rows, choices, doubts)
+        choices = with_period(rows, choices, doubts)
+        choices = with_day(rows, choices, doubts)
         directed = tuple(direction(choices, index, doubts) for index in range(len(choices.metrics)))
         codes = tuple(choices.stated_codes.items())
         reading = (
             choices.user,
             choices.day,
             choices.where,
+            choices.earlier,
             choices.rows_are_users,
             choices.shares,
             codes,

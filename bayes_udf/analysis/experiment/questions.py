@@ -1,21 +1,23 @@
 """What is asked about a metric: which way is better, and whether its column is what it seems to be."""
 
+import re
+
 import numpy as np
-from scipy import special
 
 from bayes_udf.analysis.checks.split import likely_plan
 from bayes_udf.analysis.experiment import headings
+from bayes_udf.analysis.experiment.balance import differs_between_variants
 from bayes_udf.analysis.experiment.choices import NONE, Choices, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Holds, Rows, listed
-from bayes_udf.analysis.experiment.summary import Cells, Means
+from bayes_udf.analysis.experiment.summary import Cells
 from bayes_udf.analysis.experiment.values import Values, is_binary
 from bayes_udf.core.errors import Question, show
 from bayes_udf.core.limits import MAX_GROUPS
-from bayes_udf.core.numerics.arrays import Floats, quiet
+from bayes_udf.core.numerics.arrays import Floats
 
-_BEFORE_DIFFERS_BELOW = 0.001  # the p-value from which earlier values are suspected of being later ones
+_PLAIN_COUNT = re.compile(r"[\d.,'\s]+[kKmM]?")
 _HAS_ANY = ("<>", ("",)), ("<>", ("0",))  # as the operator and the values of a condition
 _SAMPLED_ROWS = 1_000  # enough to see whether a column of order numbers is ever blank
 _GLANCED_ROWS = 10_000
@@ -93,7 +95,7 @@ def about_the_split(layout: Layout) -> list[str]:
     planned, varied = (choices.spell("shares", plan) for plan in (likely_plan(layout.splits[-1]), "any"))
     return [
         f"The split is uneven: {found}. {''.join(f'{one} ' for one in about_stray_labels(layout))}"
-        f"If that was planned, {planned} or the like, the control first. "
+        f"If an uneven split was planned, {planned} or the like, the control first. "
         f"If it varied on purpose, {varied}. If neither, check the assignment."
     ]
 
@@ -158,15 +160,25 @@ def _ask_about_totals(layout: Layout, choice: MetricChoice) -> None:
     if layout.with_rows.sum() == len(users.names):
         raise Question(f"Each variant has one row, so these are counts, not users. {visitors}")
     column = choice.term.column
-    may_be_days = (
-        layout.with_rows.mean() > _MOST_DAYS or headings.tallies(column) or headings.is_plural(column)
-    )
-    if layout.days and may_be_days and not headings.says_average(column):
+    is_a_total = headings.tallies(column) or headings.is_plural(column)
+    if headings.says_average(column) or not layout.days:
+        return
+    if is_a_total and layout.are_daily_totals and not _may_have_trials(layout):
+        return
+    if is_a_total or layout.with_rows.mean() > _MOST_DAYS:
         raise Question(
             f"Each variant has one row a day, so these are counts, not users. {visitors} "
             f"To compare the days' totals, {spell('metric', f'sum({column})')}; "
             f"or, for averages, mean({column})."
         )
+
+
+def _may_have_trials(layout: Layout) -> bool:
+    """Return whether some other column holds plain numbers, which could count the visitors."""
+    rows, users = layout.users.rows, layout.users
+    others = (name for name in rows.others(layout.choices.columns) if not headings.says_money(name))
+    labels = (rows.ids_at(name, users.first_rows[users.has_row]).distinct for name in others)
+    return any(_PLAIN_COUNT.fullmatch(label) for own in labels for label in own)
 
 
 def _ask_about_counts_by_outcome(layout: Layout, choice: MetricChoice) -> None:
@@ -220,6 +232,27 @@ def ask_about_shares(layout: Layout, choice: MetricChoice, doubts: Doubts) -> No
         )
 
 
+def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, doubts: Doubts) -> None:
+    """Record a doubt if a ratio of two conditions has impressions or the like below, which are usually counted."""
+    choice = choices.metrics[index]
+    top, below = choice.term, choice.per
+    if not (below and below.condition and top.condition and top.how is below.how is How.ANY):
+        return
+    if not (layout.users.columns and any(map(headings.says_impression, below.condition.values))):
+        return
+    counts, users = (
+        f"{how}({top.condition.text}) / {how}({below.condition.text})" for how in ("count", "max")
+    )
+    doubts.doubt_unless_secondary(
+        choice,
+        f"To divide the numbers of events, as a click-through rate does, {choices.spell('metric', counts)}. "
+        f"To divide the numbers of users who had any, {choices.spell('metric', users)}.",
+        f"{headings.called(choice.title)} was taken as a share of users, and not of events as with count( )",
+        choices.with_metric(index, term=top._replace(how=How.COUNT), per=below._replace(how=How.COUNT)),
+        is_caution=True,
+    )
+
+
 def ask_about_outcomes_beside_trials(
     layout: Layout, choice: MetricChoice, values: Floats, trials: Floats
 ) -> None:
@@ -259,7 +292,7 @@ def ask_about_averages(layout: Layout, choice: MetricChoice, values: Floats) -> 
 
 def ask_about_earlier_values(before: Floats, cells: Cells, name: str, doubts: Doubts) -> None:
     """Ask about values from before the test that differ between the variants, as they should not."""
-    if _differs_between_variants(before, cells):
+    if differs_between_variants(before, cells):
         doubts.ask(
             f"{name} differs between the variants beyond chance. Was it measured after the test began? "
             "Adjusting for it would then hide the effect: leave it out, or give values from before the test."
@@ -288,16 +321,3 @@ def _two_values(column: Floats) -> tuple[float, float] | None:
     lows, highs = np.count_nonzero(column == low), np.count_nonzero(column == high)
     only_two = low < high and lows + highs == np.count_nonzero(~np.isnan(column))
     return (low, high) if only_two and min(lows, highs) > 1 else None
-
-
-@quiet
-def _differs_between_variants(values: Floats, cells: Cells) -> bool:
-    """Return whether a challenger's mean differs from the control's by Welch's test.
-
-    The test allows for the number of challengers (Bonferroni) and for a split that changed.
-    """
-    found = Means(cells.moments(values), cells.names, cells.strata).moments
-    size, mean, variance = found.size[-1], found.mean[-1], found.variance_for_mean[-1] / found.size[-1]
-    t = (mean[1:] - mean[0]) / np.sqrt(variance[1:] + variance[0])
-    p_values = 2 * special.stdtr(np.minimum(size[1:], size[0]) - 1, -abs(t))
-    return bool((p_values * t.size < _BEFORE_DIFFERS_BELOW).any())

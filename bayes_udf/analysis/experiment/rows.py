@@ -126,7 +126,7 @@ class Rows:
     def ids(self, headings: Sequence[str]) -> Coded:
         """Return each row's id, from the first of the headings that its table has, or from all if they make one key."""
         if self.is_one_key(headings):
-            return self.once(("ids", *headings), lambda: _crossed([self.ids([name]) for name in headings]))
+            return self.once(("ids", *headings), lambda: crossed([self.ids([name]) for name in headings]))
         return self.once(
             ("ids", *headings), lambda: _joined_ids(self._parts(headings, lambda t, name: t.ids(name)))
         )
@@ -260,8 +260,10 @@ def _without_zeros(label: str) -> str:
     return (label.lstrip("0") or "0") if label.isdecimal() else label
 
 
-def _crossed(parts: list[Coded]) -> Coded:
+def crossed(parts: list[Coded]) -> Coded:
     """Return an id for each combination of ids that occurs. It is blank if any of them is."""
+    if len(parts) == 1:
+        return parts[0]
     codes, blank = np.zeros(len(parts[0]), np.intp), np.zeros(len(parts[0]), bool)
     for part in parts:
         codes = np.unique(codes * len(part.distinct) + part.codes, return_inverse=True)[1]

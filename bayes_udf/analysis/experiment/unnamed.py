@@ -1,4 +1,4 @@
-"""The columns that were not chosen but bear on the decision: the user, the date, another experiment, a larger unit."""
+"""The columns that were not chosen but bear on the decision: the user, and another experiment."""
 
 from functools import partial
 from typing import Any
@@ -12,9 +12,8 @@ from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.placeholders import shared_variant, without_placeholder
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows, listed
 from bayes_udf.analysis.groups import is_stray
-from bayes_udf.core.errors import BayesError, Question, show
+from bayes_udf.core.errors import Question, show
 from bayes_udf.core.labels import Coded
-from bayes_udf.core.limits import MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Mask
 
 _FILLED = 0.9  # of the rows, for a column to be taken as the user's
@@ -24,9 +23,8 @@ _FEWEST_PEOPLE = 20
 # An id that is not known for a person's is taken for one if it has so many values, with at most so many rows each.
 _MANY_IDS = 200
 _MOST_ROWS_EACH = 20
-_REPEATED = 1.5  # rows for each id or day, from which most of them are repeated
+_REPEATED = 1.5  # rows for each id, from which most of them are repeated
 _MOST_NUMBERED = 20  # experiments; more numbers under a heading such as "test" are its results
-_MOST_DATE_COLUMNS = 3  # that are tried
 
 
 def with_user(rows: Rows, choices: Choices) -> Choices:
@@ -163,101 +161,6 @@ def _has_many_guests(table: ExportTable, heading: str, choices: Choices) -> bool
         return False
     ids, placeholder = without_placeholder(table.ids(heading), table.labels(choices.variant))
     return placeholder is not None and bool(ids.filled.mean() < _FILLED)
-
-
-def with_day(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:
-    """Return the choices with the day's column settled.
-
-    Dates that were not named are used only for running totals or a row a day, where they can only be the days.
-    Otherwise they are recorded as a doubt, and are reported on if their heading is plain and they change nothing.
-    """
-    if choices.day is not None and NONE in choices.day:
-        return choices._replace(day=tuple(name for name in choices.day if name != NONE))
-    if choices.day == ():
-        return choices
-    # Counts for one day, picked out of a cohort's, do not say that the test ran for just that day.
-    picks = tuple(
-        one for one in choices.where if choices.trials and one.operator == "=" and not one.values[1:]
-    )
-    named, free = choices.day or (), rows.others(choices._replace(where=picks).columns)
-    undated = [table for table in rows.tables if not any(map(table.has, named))]
-    is_join = rows.having(choices.variant) is not None
-    columns = [
-        [name for name in free if table.has(name) and _may_be_days(table, name, is_join)] for table in undated
-    ]
-    entry_columns = (own for own, table in zip(columns, undated, strict=True) if table.has(choices.variant))
-    if not named and not any(entry_columns):
-        columns = []  # with no date of entry, those of orders or events settle nothing
-    columns = [sorted(names, key=_unlike_a_day) for names in columns if names]
-    readings = [
-        tuple(dict.fromkeys(names[min(i, len(names) - 1)] for names in columns))
-        for i in range(min(max(map(len, columns), default=0), _MOST_DATE_COLUMNS))
-    ]
-    if (
-        readings
-        and not named
-        and (choices.cumulative or all(_are_daily_rows(rows, choices, one) for one in readings))
-    ):
-        return choices._replace(day=readings[0])
-    question = _which_day(rows, choices, columns, readings[0]) if readings else ""
-    for names in readings:
-        which = " and ".join(map(rows.called, names))
-        doubts.doubt(
-            question,
-            f"The dates in {which} were not used; with them the decision is the same.",
-            choices._replace(day=(*named, *names, NONE)),
-            f"The dates in {which} were taken as the days of the test; without them the decision is the same."
-            if names == readings[0] and all(map(headings.says_time_of_row, names))
-            else "",
-        )
-    return choices._replace(day=named)
-
-
-def _which_day(rows: Rows, choices: Choices, columns: list[list[str]], likeliest: tuple[str, ...]) -> str:
-    """Return the one question about dates. Each table has a list of `columns` that could hold them."""
-    others = dict.fromkeys(
-        name for names in columns for name in names[1:_MOST_DATE_COLUMNS] if name not in likeliest
-    )
-    instead = f" If the day is in {' or '.join(map(rows.called, others))}, name that instead." * bool(others)
-    return (
-        f"{'Do' if len(likeliest) > 1 else 'Does'} {' and '.join(map(rows.called, likeliest))} "
-        "say on which day of the test each row fell? "
-        f"If so, {' and '.join(choices.spell('day', name) for name in likeliest)}.{instead} "
-        f"If not, {choices.spell('day', NONE)}{' as well' * bool(choices.day)}."
-    )
-
-
-def _may_be_days(table: ExportTable, heading: str, is_join: bool) -> bool:
-    """Return whether the column's dates could bear on the decision. One date throughout may be that of the export.
-
-    In a join even one day's times matter, as they say which rows came before their user's entry.
-    """
-    span = table.days_spanned(heading)
-    return span is not None and (is_join or span >= 1 or (span > 0 and headings.says_time_of_row(heading)))
-
-
-def _unlike_a_day(heading: str) -> tuple[bool, ...]:
-    """Rank the columns. A time beats its own date, as it shows which of a day's rows came before the entry."""
-    return (
-        not headings.says_time_of_row(heading),
-        not headings.says_date(heading),
-        "time" not in heading.lower(),
-    )
-
-
-def _are_daily_rows(rows: Rows, choices: Choices, dates: tuple[str, ...]) -> bool:
-    """Return whether there is one row for each of those dates and each variant."""
-    if choices.user or rows.size > MAX_GROUPS or rows.having(choices.variant) is not None:
-        return False
-    try:
-        days, variants = np.floor(rows.times(dates).values), rows.labels(choices.variant)
-    except BayesError:
-        return False
-    pairs = np.unique(days * len(variants.distinct) + variants.codes)
-    return bool(
-        not np.isnan(days).any()
-        and pairs.size == rows.size >= _REPEATED * max(np.unique(days).size, len(variants.distinct))
-    )
 
 
 def ask_about_experiments(rows: Rows, choices: Choices, doubts: Doubts) -> None:

@@ -151,6 +151,7 @@ class ExportRange:
         )
         self.passed_over = among_data.size - self._rows_where(self.headings, _is_blank, among_data).size
         kept[self._footnotes(evidence)] = False
+        kept[self._platform_totals(evidence)] = False
         names = *labels[:1], *numbers, *labels, *evidence  # the first has the fewest different cells
         titles = {name: self.cells(name)[first - 1] if first else name for name in names}
         if len(titles) > 1 and all(isinstance(title, str) for title in titles.values()):
@@ -198,6 +199,17 @@ class ExportRange:
             if np.isin(labels, labels[under]).sum() == under.size == np.unique(labels[under]).size
             else under[:0]
         )
+
+    def _platform_totals(self, evidence: Sequence[str]) -> list[int]:
+        """Return the last few rows that begin like "Total: Account" and have -- for a label, as in Google Ads."""
+        last = self.last_rows(_MOST_FOOTNOTES, evidence)
+        firsts = zip(last.tolist(), listed(self.raw.columns[0](last)), strict=True)
+        return [
+            row
+            for row, first in firsts
+            if str(first).startswith("Total: ")
+            and any(_is_text(_cell(column(np.array([row])), 0), "--") for column in self.raw.columns)
+        ]
 
     def _rows_where(
         self, names: Sequence[str], holds: Callable[[str, Any], bool], rows: Indices | None = None

@@ -259,7 +259,8 @@ def method_notes(test: Test, index: int) -> list[str]:
     if isinstance(metric, Amount) and measured.cells.are_blocks:
         notes.append("Each variant has one row in each day or stratum, so they are compared within those.")
     elif isinstance(metric, Amount) and metric.sets is not None:
-        within = called(users.columns[0]) if users.columns else "row"
+        is_a_person = len(users.columns) > 1 or test.choices.is_wide
+        within = (called(users.columns[0]) if users.columns else "row") if is_a_person else "pair"
         notes.append(f"The variants' values go together, so they are compared within each {within}.")
     if metric.kind is MetricKind.AMOUNT and users.columns and users.rows.size > len(users):
         notes.append(_COMBINED.get(measured.how, ""))
@@ -274,9 +275,7 @@ def method_notes(test: Test, index: int) -> list[str]:
     )
     if choice.before and measured.summed.variance_removed is not None:
         removed = min(measured.summed.variance_removed, 0.99)  # which must not be rounded to all of it
-        earlier = (
-            "the rows from before the test" if choice.before == choice.term.column else called(choice.before)
-        )
+        earlier = "the rows from before the test" if choice.uses_earlier_rows else called(choice.before)
         notes.append(f"Adjusting for {earlier} removed {removed:.0%} of the variance.")
     elif choice.before:
         notes.append(f"{called(choice.before)} has too few values to adjust for.")

@@ -54,7 +54,8 @@ def mismatch_notes(
     return [
         split_note(split._replace(changed=False)),
         *remedies,
-        *[f"If that was planned, {spell('shares', example)} or the like, for {listed}."] * (not was_stated),
+        *[f"If an uneven split was planned, {spell('shares', example)} or the like, for {listed}."]
+        * (not was_stated),
         f"If it varied on purpose, {spell('shares', ANY_SPLIT)}.",
     ]
 

@@ -228,8 +228,13 @@ def _comparisons(result: Result, metric: MetricResult) -> Iterator[Line]:
             continue
         own = metric.judged.at(variant - 1)
         better = DASH if own.status == Status.TOO_LITTLE_DATA else chance(own.figures.better)
+        lifts = _lift(metric, variant)
+        shown = (
+            other or lifts[0] * bool(heading)
+            for other, heading in zip(others[variant - 1], extra, strict=True)
+        )
         yield Line(
-            (*texts, *_lift(metric, variant), better, *others[variant - 1], str(own.status)),
+            (*texts, *lifts, better, *shown, str(own.status)),
             words.status_look(metric, variant),
         )
 

@@ -238,6 +238,8 @@ def rule(result: Result) -> str:
     claim = f"no more than {share(-hurdle)} worse" if hurdle < 0 else "better"
     needed = goal.needed if math.isfinite(goal.needed) else card.rule.probability
     terms = [f"is {100 * needed:.4g}% likely to be {claim}{f' by over {share(hurdle)}' * (hurdle > 0)}"]
+    if (challengers := len(result.labels) - 1) > 1 and needed > card.rule.probability:
+        terms[0] += f" (allowing for {challengers} challengers)"
     if math.isfinite(goal.loss_limit):
         is_tighter = f"{goal.loss_limit:.2g}" != f"{float(card.rule.loss_limit):.2g}"
         terms.append(f"risks an expected loss of under {100 * goal.loss_limit:.2g}%{is_tighter * _HIGH_RATE}")

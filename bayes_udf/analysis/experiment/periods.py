@@ -1,0 +1,97 @@
+"""Rows that a column such as Period marks as from before the test. They are left out, and adjusted for."""
+
+import re
+
+import numpy as np
+
+from bayes_udf.analysis.experiment import conditions, headings
+from bayes_udf.analysis.experiment.choices import Choices, Condition, Expected
+from bayes_udf.analysis.experiment.dispersion import screened
+from bayes_udf.analysis.experiment.doubts import Doubts
+from bayes_udf.analysis.experiment.rows import Rows, listed
+from bayes_udf.analysis.experiment.users import NEARLY_ALL
+from bayes_udf.analysis.groups import key
+from bayes_udf.core.numerics.arrays import Mask
+
+_OF_THE_TEST = r"(?:[ _-]?(?:the )?(?:test|period|treatment|experiment|launch|campaign|intervention|pilot))*"
+_BEFORE = re.compile(rf"(?:pre|before|baseline|prior){_OF_THE_TEST}")
+_DURING = re.compile(r"(?:during|test|treatment|experiment|campaign|intervention|pilot)(?:[ _-]?period)?")
+_AFTER = re.compile(rf"(?:post|after|cool[ _-]?down){_OF_THE_TEST}")
+_NO = "0", "false", "no"
+_MOST_PERIODS = 6
+
+
+def with_period(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:
+    """Return the choices without the rows from outside the test, and with the goal adjusted for the earlier ones."""
+    goal = choices.metrics[0]
+    if goal.expected is not Expected.ANYTHING:
+        return choices
+    for name in filter(headings.says_period, rows.others(choices._replace(where=()).columns)):
+        if choices.earlier is None:
+            choices = _without_other_periods(rows, choices, name, doubts)
+    if goal.before is None and choices.can_adjust_goal and _most_have_earlier_values(rows, choices):
+        return choices.with_metric(0, before=goal.term.column)
+    return choices
+
+
+def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doubts) -> Choices:
+    """Return the choices with a condition on that column, if it marks earlier rows and has no condition yet."""
+    sample = rows.ids_at(name, screened(np.arange(rows.size)))
+    labels = list(dict.fromkeys(map(key, sample.distinct)))
+    is_flag = headings.says_after(name)
+    before = tuple(label for label in labels if (label in _NO if is_flag else _BEFORE.fullmatch(label)))
+    earlier = Condition(name, "=", before)
+    if not before or len(labels) > _MOST_PERIODS or not _has_later_rows(rows, choices, earlier):
+        return choices
+    if is_flag and not _switches_once(rows, choices, earlier):
+        return choices
+    stated = [one for one in choices.where if key(one.column) == key(name)]
+    if stated:
+        are_wanted = (rows.meets(earlier) & _pass(rows, stated)).any()
+        return choices if are_wanted else choices._replace(earlier=earlier)
+    after = tuple(filter(_AFTER.fullmatch, labels)) if any(map(_DURING.fullmatch, labels)) else ()
+    doubts.cautions.append(
+        f"The rows with {listed(before + after)} in {rows.called(name)} were taken to be outside the test. "
+        f"To count them, {choices.spell('where', conditions.met_by_all(rows, name))}."
+    )
+    return choices._replace(earlier=earlier, where=(*choices.where, Condition(name, "<>", before + after)))
+
+
+def _pass(rows: Rows, where: list[Condition]) -> Mask:
+    return np.all([rows.passes(condition) for condition in where], axis=0)
+
+
+def _later(rows: Rows, earlier: Condition) -> Mask:
+    return rows.filled(earlier.column) & ~rows.meets(earlier)
+
+
+def _has_later_rows(rows: Rows, choices: Choices, earlier: Condition) -> bool:
+    """Return whether a test is left. None is if the old variant has only the earlier rows, or if those were chosen."""
+    variants = rows.labels(choices.variant)
+    seen = np.unique(variants.codes[_later(rows, earlier) & _pass(rows, list(choices.where))])
+    return seen.size > 1 or [variants.distinct[code] for code in seen] == [""]
+
+
+def _most_have_earlier_values(rows: Rows, choices: Choices) -> bool:
+    """Return whether most of the users with a later row have a value of the goal in an earlier one."""
+    if not (choices.user and choices.earlier):
+        return False
+    ids, valued = rows.ids(choices.user), rows.filled(choices.metrics[0].term.column)
+    early, late = (
+        np.bincount(ids.codes[some], minlength=len(ids.distinct)) > 0
+        for some in (rows.meets(choices.earlier) & valued, _later(rows, choices.earlier))
+    )
+    return bool(early[late].mean() > 0.5)
+
+
+def _switches_once(rows: Rows, choices: Choices, earlier: Condition) -> bool:
+    """Return whether nearly all users switch once between earlier and later rows. Else "post" may be what they did."""
+    if not choices.user:
+        return False
+    owners, is_earlier = (
+        part[rows.filled(earlier.column)] for part in (rows.ids(choices.user).codes, rows.meets(earlier))
+    )
+    order = np.argsort(owners, kind="stable")
+    owners, is_earlier = owners[order], is_earlier[order]
+    switches = np.bincount(owners[1:][(np.diff(owners) == 0) & np.diff(is_earlier)])
+    return bool(np.count_nonzero(switches == 1) >= NEARLY_ALL * np.unique(owners).size)
