@@ -181,14 +181,12 @@ def test_an_editable_workbook_keeps_the_labels_by_which_days_were_added_up(tmp_p
     assert "device" in pd.read_excel(options[-1], "Data", engine="openpyxl").columns
 
 
-@pytest.mark.parametrize(("other", "is_asked"), [("R$ 1.250", False), ("Porto", False), ("1250", True)])
-def test_totals_are_asked_about_only_if_a_column_could_count_the_visitors(command, other, is_asked):
-    export = by_device().groupby(["date", "variant"], as_index=False).sales.sum().assign(outro=other)
-    printed = command(export, "--goal sales")
-    assert ("--trials" in printed.refusal) == is_asked
-    if not is_asked:
-        for name in ("Lift", "Lift low", "Control mean"):
-            assert (
-                printed.part("Metric")[0][name]
-                == command(export, "--goal sum(sales)").part("Metric")[0][name]
-            )
+def test_running_totals_with_no_count_of_users_are_asked_about(command):
+    daily = by_device(1.0).groupby(["date", "variant"], as_index=False).sales.sum()
+    running = daily.assign(sales=daily.groupby("variant").sales.cumsum())
+    assert "--cumulative yes" in command(running, "--goal sum(sales)").refusal
+    found = command(running, "--goal sum(sales) --cumulative yes")
+    assert daily.groupby("variant").sales.mean().tolist() == found.means
+    assert float(found.part("Metric")[0]["Lift low"]) == pytest.approx(
+        float(command(daily, "--goal sum(sales)").part("Metric")[0]["Lift low"])
+    )

@@ -231,3 +231,24 @@ def test_orders_from_before_the_entry_are_left_out_though_they_decide_nothing(co
     assert (orders[days > 0].groupby("variant").amount.sum() / 300).tolist() == command(
         files, "--goal amount"
     ).means
+
+
+def test_a_users_own_date_and_last_order_do_not_make_their_row_an_order(command):
+    users = pd.DataFrame({"user_id": range(600), "variant": ["A", "B"] * 300})
+    users["assigned_at"] = pd.Timestamp("2026-03-02") + pd.to_timedelta(users.index % 15, "D")
+    own = users[["user_id"]].assign(
+        last_order_id=users.index + 5000, revenue=users.index % 7 + 30 * (users.index % 2)
+    )
+    own["created_at"] = users.assigned_at + pd.to_timedelta(np.resize([-90, -30, 0], 600), "D")
+    printed = command({"a.csv": users, "u.csv": pd.concat([own, own[:1]])}, "--goal first(revenue)")
+    assert own.groupby(users.variant).revenue.mean().tolist() == printed.means
+
+
+def test_orders_reach_the_visitors_through_a_table_of_both_ids(command):
+    seen = pd.DataFrame({"anonymous_id": [f"a{i}" for i in range(400)], "variant": ["A", "B"] * 200})
+    both = pd.DataFrame({"anonymous_id": seen.anonymous_id[:100], "user_id": range(7000, 7100)})
+    orders = pd.DataFrame({"order_id": range(31), "user_id": range(7000, 7031)})
+    assert command({"s.csv": seen, "i.csv": both, "orders.csv": orders}, "--goal orders").means == [
+        0.08,
+        0.075,
+    ]

@@ -258,11 +258,63 @@ def test_a_conversion_or_equal_chances_are_not(command, heading, rows):
     assert per_user(log, heading, "max") == printed.means and "per row" not in printed.notes
 
 
-def test_what_nearly_everyone_has_is_a_rate_per_row(command):
+@pytest.mark.parametrize("goal", ["correct", "correct=yes"])
+def test_what_nearly_everyone_has_several_times_is_asked_about(command, goal):
     log = with_rows("correct", three_in_ten, (9, 9))
-    log = log[log.variant == "A"]
-    log = pd.concat([log, log.assign(variant="B", user_id=log.user_id + 1)])
-    assert per_row(log, "correct") == command(log, "--goal correct").means
+    has_one = log.groupby("user_id").correct.transform("max") == 1
+    log.loc[has_one & (log.variant == "B") & (np.arange(len(log)) % 5 == 0), "correct"] = 1
+    assert (
+        f"mean({goal})"
+        in command(log.assign(correct=log.correct.map({0: "no", 1: "yes"})), f"--goal {goal}").refusal
+    )
+
+
+def test_the_other_readings_lift_is_given_if_it_is_far_off_though_both_ship(command):
+    log = with_rows("clicked", lambda draw, size: draw.random(size))
+    log["clicked"] = (log.clicked < np.where(log.variant == "B", 0.15, 0.1)).astype(int)
+    notes, (control, new) = command(log, "--goal clicked --lift-prior none").notes, per_row(log, "clicked")
+    said = re.search(r"Read the other way, the lift in “clicked” is \+([\d.]+)%", notes)
+    assert float(said[1]) / 100 == pytest.approx(new / control - 1, abs=0.01)
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), ("N", "Y")])
+def test_a_count_of_yeses_and_noes_counts_the_yeses(command, labels):
+    log = with_rows("opened", three_in_ten)
+    export = log.assign(opened=np.array(labels).take(log.opened))
+    assert per_user(log, "opened", "sum") == command(export, "--goal count(opened)").means
+
+
+def test_a_users_own_count_on_each_of_their_rows_is_taken_once(command):
+    log = with_rows("x", three_in_ten).assign(n_sessions=lambda own: 1 + own.user_id % 7)
+    printed = command(log, "--goal x=1 --metric n_sessions").part("Metric")[1]
+    assert [float(printed[name]) for name in ("Control mean", "Mean")] == pytest.approx(
+        per_user(log, "n_sessions", "first")
+    )
+
+
+@pytest.mark.parametrize("heading", ["converted_at", "Trial start date"])
+def test_a_date_as_the_goal_is_whether_there_is_one(command, heading):
+    export = pd.DataFrame({"user_id": range(400), "variant": ["A", "B"] * 200})
+    export[heading] = np.where(export.index % 8 < 3, "2026-03-04 10:15:00", "NULL")
+    assert command(export, f"--goal '{heading}'").means == [0.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("heading", "scale"), [("sales_call_rating", 1), ("sales_cycle_days", 5), ("mrr", 0.1)]
+)
+def test_other_values_under_such_words_are_not_read_as_zero(command, heading, scale):
+    export = pd.DataFrame({"user_id": range(1100), "variant": ["A", "B"] * 550})
+    export[heading] = np.where(export.index % 5 == 0, scale * (export.index % 11), np.nan)
+    assert per_row(export, heading) == command(export, f"--goal {heading} --higher {heading}").means
+
+
+@pytest.mark.parametrize(("heading", "is_day"), [("offered_at", True), ("renewal_date", False)])
+def test_dates_that_vary_within_users_are_the_days(command, heading, is_day):
+    log = with_rows("bought", three_in_ten, (2, 2))
+    log["bought"] |= log.variant == "B"
+    days = np.arange(len(log)) % 14 if is_day else log.user_id // 2 % 14
+    log[heading] = pd.Timestamp("2026-03-02") + pd.to_timedelta(np.asarray(days), "D")
+    assert ("taken as the days" in command(log, "--goal bought").notes) == is_day
 
 
 def test_the_lengths_of_more_sessions_are_asked_about(command):

@@ -74,5 +74,7 @@ def test_stores_in_named_pairs_are_compared_within_them(command):
     stores = rated().assign(pair=range(60)).melt("pair", ["A", "B"], "variant", "x")
     printed = command(stores, f"--goal x {PLAIN}")
     assert width(printed) == by(stats.ttest_rel, rated()) and "within each pair" in printed.notes
+    unmatched = stores.assign(pair=stores.pair.where(stores.pair > 1))
+    assert "within each pair" in command(unmatched, f"--goal x {PLAIN}").notes
     several = command(stores.assign(pair=stores.pair // 2), f"--goal x {PLAIN}")
     assert width(several) == by(stats.ttest_ind, rated())

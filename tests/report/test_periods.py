@@ -38,7 +38,7 @@ STORES = "--goal sales --user store --lift-prior none --cap none"
         ("Period", ("Pre", "Post"), ""),
         ("Period", ("Pre", "Post"), "--where Period=Post"),
         ("phase", ("baseline", "treatment"), ""),
-        ("test_period", ("pre-test", "test", "post-test"), ""),
+        ("test_period", ("pre-test", "test", "post-test"), "--where test_period=test"),
         ("post", (0, 1), ""),
     ],
 )
@@ -47,7 +47,25 @@ def test_earlier_rows_are_left_out_and_adjusted_for(command, heading, labels, wh
     printed, totals = command(export, f"{STORES} {where}"), by_store(export, heading)
     assert totals[labels[1]].groupby("variant").mean().tolist() == printed.means
     assert float(printed.part("Metric")[0]["Lift"]) == pytest.approx(ancova(totals, *labels[:2]), abs=0.002)
-    assert printed.decision == "Ship" and ("outside the test" in printed.notes) == (not where)
+    assert printed.decision == "Ship" and ("taken to be from before" in printed.notes) == (not where)
+
+
+def test_rows_during_and_after_the_test_are_asked_about(command):
+    asked = command(pilot(labels=("Baseline", "During", "Post")), STORES).refusal
+    assert "--where Period=during" in asked and "--where Period=post" in asked
+
+
+def test_a_row_that_fails_two_conditions_is_counted_once(command):
+    export = pilot().assign(week=np.resize(range(8), 320))
+    assert "160 rows that failed" in command(export, f"{STORES} --where week>=4").notes
+
+
+def test_orders_alone_still_lack_those_who_bought_nothing(command):
+    draw = np.random.default_rng(1)
+    orders = pd.DataFrame({"order_id": range(900), "user_id": draw.integers(600, size=900)})
+    orders = orders.assign(variant=orders.user_id % 2, period=draw.choice(["pre", "test"], 900))
+    asked = command(orders.assign(revenue=draw.lognormal(3, 1, 900).round(2)), "--goal revenue").refusal
+    assert "those who bought nothing are missing" in asked
 
 
 def test_the_period_may_be_in_a_joined_table(command):

@@ -125,6 +125,7 @@ def test_a_switchback_is_asked_about(command, key):
     trips = trips.assign(rating=draw.normal(trips.level, 5).round(1)).drop(columns="level")
     answer = " and give ".join(f"--user {name}" for name in key)
     assert answer in command(trips, "--goal rating").refusal
+    assert answer in command(trips, "--goal rating --day date").refusal
     assert sum(command(trips, f"--goal rating {answer.replace('and give', '')}").counts) == len(slots)
     assert sum(
         command(trips.assign(variant=["A", "B"] * (len(trips) // 2)), "--goal rating --day none").counts

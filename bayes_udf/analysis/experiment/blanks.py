@@ -17,6 +17,7 @@ from bayes_udf.core.numerics.arrays import Floats, Mask
 _FAR_FROM_ZERO = 0.5
 _CLOSE = 0.1  # the coefficient of variation below which values are no amounts, however many are blank
 _FEW_FREE = 0.25  # a share of the amounts; if those who bought nothing had a 0, far more would be
+_HIGHEST_RATING = 10
 _FEW_BLANKS = 0.05  # a share; those who had none of something are usually far more
 
 
@@ -123,8 +124,9 @@ def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
 def _are_unpaid(column: Floats, heading: str) -> bool:
     """Return whether most users' takings are blank, and few of the rest are 0, as free or refunded orders are."""
     values = column[~np.isnan(column)]
-    is_sparse = 2 * values.size < column.size and np.mean(values == 0) < _FEW_FREE
-    return bool(is_sparse) and headings.says_takings(heading)
+    are_plain = values.all() and headings.says_money(heading)
+    are_amounts = are_plain or (values.max() > _HIGHEST_RATING and np.mean(values == 0) < _FEW_FREE)
+    return bool(2 * values.size < column.size and are_amounts) and headings.says_takings(heading)
 
 
 def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:

@@ -74,11 +74,14 @@ def combining(
         return _last_or_sum(users, choices, index, doubts)
     # The rows of a school or the like are likely to be its people.
     is_unknown = choice.expected is Expected.ANYTHING and not _is_a_tally(heading)
-    if are_measurements or (is_unknown and users.are_clusters):
-        return mean_or_sum(users, choices, index, doubts)
-    may_be_level = is_unknown and found.number.min() > 0 and found.values.min() > 0  # as a speed would be
     is_length = choice.expected is Expected.ANYTHING and headings.says_length(heading)
-    if may_be_level or (is_length and _rows_differ(users, found.number)):
+    if (
+        are_measurements
+        or (is_unknown and users.are_clusters)
+        or (is_length and _rows_differ(users, found.number))
+    ):
+        return mean_or_sum(users, choices, index, doubts)
+    if is_unknown and found.number.min() > 0 and found.values.min() > 0:  # as a speed would be
         _doubt_mean_and_sum(users, choices, index, How.MEAN, doubts)
     return How.SUM
 
@@ -101,11 +104,13 @@ def _any_or_mean(
     succeeded, choice = np.mean(total > 0), choices.metrics[index]
     column, unit = choice.term.column, users.rows.called(users.columns[0])
     is_personal = users.noun == "users" and succeeded < 1 and not headings.says_mishap(column)
-    may_recur = choice.expected is Expected.ANYTHING and not headings.says_successes(column)
-    rows_differ = may_recur and bool((total > 1).any()) and _rows_differ(users, number)
-    if is_personal and not (rows_differ or (may_recur and succeeded > NEARLY_ALL)):
+    recurs = (
+        choice.expected is Expected.ANYTHING and not headings.says_successes(column) and bool(total.max() > 1)
+    )
+    rows_differ = recurs and _rows_differ(users, number)
+    if is_personal and not (rows_differ or (recurs and succeeded > NEARLY_ALL)):
         return How.ANY
-    is_mean = succeeded > (NEARLY_ALL if is_personal else 0.5)
+    is_mean = succeeded > 0.5 and not is_personal
     if succeeded < 1:
         name = users.rows.called(column)
         taken = (
@@ -128,13 +133,17 @@ def _any_or_mean(
 def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, doubts: Doubts) -> bool:
     """Return whether a condition means the share of the rows, given how many of each unit's meet it.
 
-    It may if most stores or agents have several. If hardly any has none, nothing else can be meant.
+    It may if most stores or agents have several, or if nearly all people meet the goal several times. If hardly any
+    store has none, nothing else can be meant.
     """
     choice = choices.metrics[index]
-    if not users.are_clusters or choice.per or np.mean(met > 1) <= _MOST:
+    if choice.per or np.mean(met > 1) <= _MOST:
         return False
-    if np.count_nonzero(met == 0) < _FEWEST_WITHOUT and np.mean(met > 1) >= NEARLY_ALL:
+    all_have_some = np.count_nonzero(met == 0) < _FEWEST_WITHOUT and np.mean(met > 1) >= NEARLY_ALL
+    if all_have_some and (users.are_clusters or (users.noun == "units" and choice.role is Role.GOAL)):
         return True
+    if not (users.are_clusters or (choice.role is Role.GOAL and np.mean(met > 0) > NEARLY_ALL)):
+        return False
     unit, spell = users.rows.called(users.columns[0]), choices.spell
     doubts.doubt_unless_secondary(
         choice,
@@ -265,8 +274,9 @@ def _sum_or_first(
 def _is_the_users_own(users: Users, choices: Choices, heading: str, found: Filled, repeated: Floats) -> bool:
     """Return whether the repeated amounts are likelier to be the users' totals than separate payments.
 
-    They are if there are too many different ones to be prices, or if others have 0 on all their several rows. But
-    payments that many users repeat, in a table of their own, are instalments.
+    They are if there are too many different ones to be prices, if they are counts that differ between users, or if
+    others have 0 on all their several rows. But payments that many users repeat, in a table of their own, are
+    instalments.
     """
     are_many = repeated.size > (1 - NEARLY_ALL) * np.count_nonzero(found.number)
     if not headings.says_payment(heading):
@@ -274,4 +284,13 @@ def _is_the_users_own(users: Users, choices: Choices, heading: str, found: Fille
             return True
     elif are_many and users.rows.having(choices.variant) is not None:
         return False
+    is_a_count = not headings.says_money(heading) and (
+        headings.says_number_of(heading) or headings.is_plural(heading)
+    )
+    if (
+        is_a_count
+        and repeated.size >= _FEWEST_STEPS
+        and np.unique(repeated, return_counts=True)[1].max() < repeated.size / 2
+    ):
+        return True
     return np.unique(repeated).size > min(max(repeated.size / 10, 1), 20)

@@ -159,7 +159,9 @@ def users_who_stay(users: Users, choices: Choices, condition: Condition, assigni
                 # These rows bear on no metric, so the condition must be about users.
                 return np.bincount(of_row[meets & (of_row >= 0)], minlength=len(users)) > 0
     passes = rows.passes(condition)
-    users.fates[Fate.UNWANTED_ROWS] += int(np.count_nonzero(~passes))
+    users.fates[Fate.UNWANTED_ROWS] += int(
+        np.count_nonzero(~passes if users.counted is None else users.counted & ~passes)
+    )
     users.counted = passes if users.counted is None else users.counted & passes
     if of_variants and not is_about_events(condition, choices):
         has_rows = np.bincount(of_row[users.counted & (of_row >= 0)], minlength=len(users)) > 0

@@ -45,6 +45,12 @@ def check_counts(layout: Layout, totals: Floats, trials: Floats) -> None:
     ask_about_cohorts(layout, choices.trials or "", totals, trials)
 
 
+def check_daily_totals(layout: Layout, totals: Floats) -> None:
+    """Ask about totals with no count of users that look like running totals."""
+    if layout.choices.cumulative is None and totals.min() >= 0:
+        _ask_about_running_totals(layout, totals, totals)
+
+
 def _ask_about_a_total_variant(layout: Layout, counts: list[Floats]) -> None:
     names, choices = layout.users.names, layout.choices
     if len(names) > 2 and (row := total_among(np.column_stack(counts), names)) is not None:

@@ -1,15 +1,19 @@
-"""Which column holds the days of the test, where nobody has said."""
+"""What a column of dates is for, where nobody has said: the days of the test, or an outcome."""
+
+from contextlib import suppress
 
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings
-from bayes_udf.analysis.experiment.choices import NONE, Choices
+from bayes_udf.analysis.experiment.choices import NONE, Choices, Condition, Expected, How, Term
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
-from bayes_udf.analysis.experiment.users import are_clusters
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, are_clusters, whose_vary
 from bayes_udf.core.errors import BayesError
 from bayes_udf.core.limits import MAX_GROUPS
 
+_FEW_USERS = 500  # whose rows are followed, within the first so many
+_ROWS_ENOUGH = 1_000_000
 _MOST_DATE_COLUMNS = 3  # that are tried
 _REPEATED = 1.5  # rows for each day or variant, from which most of them are repeated
 
@@ -73,14 +77,21 @@ def _are_few_units(rows: Rows, choices: Choices) -> bool:
 def _dates_its_rows(rows: Rows, choices: Choices, heading: str) -> bool:
     """Return whether it plainly says when each row happened.
 
-    A heading such as created_at does so in a joined table of orders or events, but not in a table of users.
+    A heading such as created_at does so in a joined table of orders, or if it varies within users.
     """
 
     def lists_events(table: ExportTable) -> bool:
         user = next(filter(table.has, choices.user or ()), None)
-        if table.has(choices.variant) or user is None:
-            return False
-        return any(map(headings.names_orders, table.headings)) or len(table.ids(user).distinct) < len(table)
+        orders = (
+            headings.names_orders(name) and not headings.describes_user(name) for name in table.headings
+        )
+        if user is None or (any(orders) and not table.has(choices.variant)):
+            return user is not None
+        owners = table.ids(user).codes
+        some = np.flatnonzero(owners[:_ROWS_ENOUGH] < _FEW_USERS)
+        first = np.zeros(_FEW_USERS, np.intp)
+        varying = np.count_nonzero(whose_vary(owners[some], table.ids(heading, some).codes, first))
+        return bool(varying > (1 - NEARLY_ALL) * np.unique(owners[some]).size)
 
     tables = (table for table in rows.tables if table.has(heading))
     return headings.says_time_of_row(heading) or (
@@ -133,3 +144,19 @@ def _are_daily_rows(rows: Rows, choices: Choices, dates: tuple[str, ...]) -> boo
         not np.isnan(days).any()
         and pairs.size == rows.size >= _REPEATED * max(np.unique(days).size, len(variants.distinct))
     )
+
+
+def with_dated_outcomes(rows: Rows, choices: Choices) -> Choices:
+    """Return the choices with a metric such as converted_at read as whether the user has any date in it."""
+    for index, metric in enumerate(choices.metrics):
+        column = metric.term.column
+        is_bare = (
+            metric.term.how is How.AS_FOUND and metric.expected is Expected.ANYTHING and not choices.trials
+        )
+        if is_bare and headings.says_when_it_happened(column) and not rows.filled(column).all():
+            with suppress(BayesError):
+                if rows.times([column]).dated:
+                    choices = choices.with_metric(
+                        index, term=Term(column, How.ANY, Condition(column, "<>", ("",)))
+                    )
+    return choices

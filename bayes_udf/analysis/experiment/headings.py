@@ -71,9 +71,12 @@ _PAYMENT = re.compile(
 _TAKINGS = re.compile(
     r"\b(?:revenue|gmv|[ma]rr|ltv|sales|turnover|umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
 )
+_SPAN = re.compile(
+    r"^\D*(?:days|weeks|hours|minutes|duration|length)", re.IGNORECASE
+)  # unlike revenue_30_days
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
-_MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail|late\b)")
+_MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail|late$)")
 _OF_ONE_LINE = re.compile(
     r"(?!.*\b(?:total|order) price)^.*\b(?:price|unit|qty|quantity|line|lineitem|item|payment|install?ment)\b"
 )
@@ -95,7 +98,9 @@ _LEVEL = re.compile(
 )
 _BALANCE = re.compile(r"\b(?:bal|balance|saldo|outstanding)\b|^(?:current )?[ma]rr(?: usd| eur)?$")
 _DURATION = re.compile(r"\b(?:duration|time|seconds|secs?|minutes|mins?|ms|latency)\b")
-_LENGTH = re.compile(r"(?!.*\b(?:total|sum)\b).*\b(?:length|duration)\b.*")
+_LENGTH = re.compile(
+    r"(?!.*\b(?:total|sum\b|watch|play|listen|read|view|engag|usage|activ)).*\b(?:length|duration)\b.*"
+)
 _TASK = re.compile(
     r"(?!.*\b(?:total|spent|on\b|watch|play|listen|read|view|engag|usage|activ)).*\b(?:time|duration|latency)\b.*"
 )
@@ -132,19 +137,19 @@ _TIME_OF_ROW = re.compile(
     r"entry|test|experiment|campaign|exposure|exposed|assignment|assigned) ?)?"
     r"(?:date|day|time|date ?time|time ?stamp|tstamp|ts|dt|ds|at)(?: utc)?|"
     r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|bucketed|allocated|entered|sent|send|"
-    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time))?|week (?:start|end)(?:ing)?(?: date)?|"
+    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time|ts|timestamp))?|first seen(?: at)?|"
+    r"reporting (?:starts|date)|week (?:start|end)(?:ing)?(?: date)?|"
     r"fecha(?: hora)?|data(?: hora)?|datum|дата(?: визита| события)?|日期|日付|날짜|tarih|"
     r"(?:paid|payment|ordered|purchased|placed|converted|occurred|received|searched|answered|viewed) "
     r"(?:at|on|date|time)"
 )
-_TIME_OF_USER = re.compile(
-    r"\b(?:birth|dob|sign|regist|join|first|last|install|user|customer|account|member)"
-)
+_WHEN = re.compile(r"(?:\w+ )+(?:at|on|(?<!to )date|timestamp)")
+_OF_USER = re.compile(r"\b(?:birth|dob|sign|regist|join|first|last|install|user|customer|account|member)")
 _PLACE_OR_SLOT = re.compile(
     r"\b(?:city|zone|region|market|area|store|site|hub|warehouse|date|day|week|hour|slot|window|shift|daypart)\b"
 )
 _CLUSTER = re.compile(
-    r"(?:store|shop|branch|outlet|restaurant|geo|dma|city|region|market|school|class(?:room)?|clinic|hospital|village|"
+    r"(?:store|shop|branch|outlet|restaurant|geo|dma|city|region|market|school|class(?:room)?|clinic|hospital|village|teacher|agent|"
     rf"cluster)(?: ?{_IDENTIFIER}| #)?"
 )
 _PAIR = re.compile(r"(?:matched )?pair(?: (?:id|no|nr|number))?")
@@ -159,8 +164,10 @@ _LOWER = re.compile(
     r"defect|fraud|chargeback|support (?:request|ticket|contact|call)|spam|uninstall|time ?out|opt(?:ed)? ?out|"
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
+    r"escalat|no ?show|missed|declined|denied|downgrad|lapsed|stock ?out|reopen|violation|defaulted|"
     r"exceptions?\b|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
-    r"|\b(?:pain|late|ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
+    r"|\b(?:pain|late(?=$| deliver| arriv| pay| flag)|"
+    r"ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
     r"aht|(?:resolution|handle|handling|delivery) (?:time|days|hours|minutes|mins?)|(?:time|days|seconds) to)\b"
 )
 _HIGHER = re.compile(
@@ -170,13 +177,13 @@ _HIGHER = re.compile(
     r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
     r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|fares?|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views|"
-    r"resolved|solved|correct|delivered|on time|opened|replied)\b"
+    r"resolved|solved|correct|delivered|on time|replied)\b|^(?:(?:is|was|has|e ?mail|push) )?opened$"
 )
 _PLAINLY_BAD = re.compile(
     r"(?:(?!\w+ed |to |until |before |between |since |per |good |saves? )\S+ ){0,3}"
     r"(?:churn(?:ed)?|bounce[ds]?|refund(?:ed|s)?|errors?|latency|crash(?:ed|es)?|cancel(?:l?ed|s|lations?)?|"
     r"unsub(?:s|scribe[ds]?)?|complain(?:ed|ts?)|fraud|chargebacks?|uninstall(?:ed|s)?|load time|"
-    r"exceptions?|status returned|late)"
+    r"exceptions?|status returned|late|opt(?:ed)? ?outs?|escalat(?:ed|ions?))"
     r"(?: (?:rate|flag|count|amount|ms|d|true|yes))*"
 )
 _HTTP_ERROR = re.compile(
@@ -314,7 +321,8 @@ def says_payment(heading: str) -> bool:
 
 def says_takings(heading: str) -> bool:
     """Return whether it is the money that a user brought in, and not the worth of an order."""
-    return bool(_TAKINGS.search(_words(heading))) and not (says_order(heading) or says_average(heading))
+    is_other = says_order(heading) or says_average(heading) or says_level(heading) or _SPAN.search(heading)
+    return bool(_TAKINGS.search(_words(heading))) and not is_other
 
 
 def says_spending(heading: str) -> bool:
@@ -454,7 +462,17 @@ def says_time_of_row(heading: str) -> bool:
 
 def says_time_of_event(heading: str) -> bool:
     """Return whether it is a date, and none of the user's own, such as when they signed up."""
-    return says_date(heading) and not _TIME_OF_USER.search(_words(heading))
+    return says_date(heading) and not describes_user(heading)
+
+
+def describes_user(heading: str) -> bool:
+    """Return whether it says something of the user as a whole, as signup_date or last_order_id does."""
+    return bool(_OF_USER.search(_words(heading)))
+
+
+def says_when_it_happened(heading: str) -> bool:
+    """Return whether it is like converted_at, which is blank for those who did not."""
+    return bool(_WHEN.fullmatch(_words(heading)))
 
 
 def says_place_or_slot(heading: str) -> bool:

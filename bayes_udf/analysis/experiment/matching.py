@@ -32,9 +32,10 @@ def _named_pairs(users: Users, choices: Choices) -> Indices | None:
     """Return each user's pair, if a column says so and no pair has two users of one variant."""
     for name in filter(says_pair, users.rows.others(choices.columns)):
         pairs = users.trait(users.rows.ids([name]))
-        if np.unique(pairs.codes * len(users.names) + users.variants).size == len(users):
+        sets = np.where(pairs.filled, pairs.codes, len(pairs.distinct) + np.arange(len(users)))
+        if np.unique(sets * len(users.names) + users.variants).size == len(users):
             users.rows.relied_on.add(name)
-            return pairs.codes
+            return sets
     return None
 
 

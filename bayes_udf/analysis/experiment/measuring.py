@@ -10,7 +10,7 @@ from bayes_udf.analysis.experiment import headings, questions
 from bayes_udf.analysis.experiment.blanks import Blanks, TooFewValues
 from bayes_udf.analysis.experiment.choices import Choices, Expected, How, Role
 from bayes_udf.analysis.experiment.cohorts import ask_about_cohorts
-from bayes_udf.analysis.experiment.counts import check_counts, is_frequency_table
+from bayes_udf.analysis.experiment.counts import check_counts, check_daily_totals, is_frequency_table
 from bayes_udf.analysis.experiment.dispersion import scatters
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.earlier import values_before
@@ -81,7 +81,8 @@ class _Measuring:
         questions.ask_about_shares(self.layout, choice, self.doubts)
         if choice.per:
             below = values_of(self.layout, self.choices, self.index, "per", self.doubts)
-            questions.doubt_repeated_trials(self.layout, self.choices, self.index, self.doubts)
+            share = float(top.values.sum() / max(below.values.sum(), 1))
+            questions.doubt_repeated_trials(self.layout, self.choices, self.index, share, self.doubts)
             if self.index == 0 and self.layout.are_daily_totals:
                 ask_about_cohorts(self.layout, choice.per.column, top.values, below.values)
             return self._ratio(*self.blanks.settled(top.values, below.values))
@@ -92,6 +93,8 @@ class _Measuring:
             return Rate(top.values, np.ones(top.values.size))
         questions.ask_about_column(self.layout, self.choice, top, self.doubts)
         (values,) = self.blanks.settled(self.blanks.with_unanswered(top.values))
+        if self.index == 0 and self.layout.are_daily_totals and choice.term.how is How.SUM:
+            check_daily_totals(self.layout, np.nan_to_num(top.values))
         before = self._before()
         if top.is_binary and choice.expected is not Expected.AMOUNTS:
             return Rate(values) if before is None else AdjustedRate(values, None, before)

@@ -22,7 +22,7 @@ _MOST_PERIODS = 6
 
 
 def with_period(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:
-    """Return the choices without the rows from outside the test, and with the goal adjusted for the earlier ones."""
+    """Return the choices without the rows from before the test, and with the goal adjusted for them."""
     goal = choices.metrics[0]
     if goal.expected is not Expected.ANYTHING:
         return choices
@@ -49,12 +49,18 @@ def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doub
     if stated:
         are_wanted = (rows.meets(earlier) & _pass(rows, stated)).any()
         return choices if are_wanted else choices._replace(earlier=earlier)
-    after = tuple(filter(_AFTER.fullmatch, labels)) if any(map(_DURING.fullmatch, labels)) else ()
+    during, after = (list(filter(words.fullmatch, labels)) for words in (_DURING, _AFTER))
+    if during and after:
+        one, other = (choices.spell("where", f"{name}={own[0]}") for own in (during, after))
+        doubts.ask(
+            f"Which rows of {rows.called(name)} hold the outcome? For those of the test, {one}. "
+            f"For those after it, {other}."
+        )
     doubts.cautions.append(
-        f"The rows with {listed(before + after)} in {rows.called(name)} were taken to be outside the test. "
+        f"The rows with {listed(before)} in {rows.called(name)} were taken to be from before the test. "
         f"To count them, {choices.spell('where', conditions.met_by_all(rows, name))}."
     )
-    return choices._replace(earlier=earlier, where=(*choices.where, Condition(name, "<>", before + after)))
+    return choices._replace(earlier=earlier, where=(*choices.where, Condition(name, "<>", before)))
 
 
 def _pass(rows: Rows, where: list[Condition]) -> Mask:

@@ -5,18 +5,17 @@
 Every function and command that takes an export is a view of `Analysis`.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
 import numpy as np
 
-from bayes_udf.analysis.certainty import SURE
 from bayes_udf.analysis.experiment import conditions, foreign_rows, joins, unnamed
 from bayes_udf.analysis.experiment.assignment import users_of
 from bayes_udf.analysis.experiment.blanks import TooFewValues
 from bayes_udf.analysis.experiment.choices import NONE, Choices, How, MetricChoice, Role
-from bayes_udf.analysis.experiment.dating import with_day
+from bayes_udf.analysis.experiment.dating import with_dated_outcomes, with_day
 from bayes_udf.analysis.experiment.dispersion import doubt_larger_units
 from bayes_udf.analysis.experiment.doubts import Doubt, Doubts, refuse
 from bayes_udf.analysis.experiment.earlier import doubt_earlier_rows
@@ -26,13 +25,13 @@ from bayes_udf.analysis.experiment.measuring import Measured, measure
 from bayes_udf.analysis.experiment.metrics import Rate
 from bayes_udf.analysis.experiment.periods import with_period
 from bayes_udf.analysis.experiment.questions import about_the_split, direction
+from bayes_udf.analysis.experiment.readings import other_lift, outcome
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
 from bayes_udf.analysis.experiment.segments import Segments
 from bayes_udf.analysis.experiment.traits import doubt_changeable_traits
 from bayes_udf.analysis.experiment.variant_names import with_variants_merged
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict, decide
 from bayes_udf.analysis.groups import WhichControl
-from bayes_udf.analysis.ship.scorecard import Shipping
 from bayes_udf.core.errors import BayesError, Question
 
 MOST_VARIANTS_DOUBTED = 100  # among more groups nobody decides by a ship rule, so a doubt is only reported
@@ -51,7 +50,7 @@ class Analysis:
         tables, choices = joins.without_visitors(tables, choices)
         self._rows, doubts = Rows(tables, choices.variant), Doubts()
         try:
-            choices = with_variants_merged(self._rows, choices, doubts)
+            choices = with_variants_merged(self._rows, with_dated_outcomes(self._rows, choices), doubts)
             self.test = self._summed(conditions.with_blanks_settled(self._rows, choices), doubts)
             self._looks = looks(self.test)
         except Question as question:
@@ -68,22 +67,33 @@ class Analysis:
             doubts.doubts.clear()
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan
         self.assumed, self.cautions = list[str](), list[str]()
+        self._other_lifts = dict[
+            str, str
+        ]()  # by what was assumed: what another reading gives, if far from it
         for doubt in (doubt for doubt in self._settle(doubts) if doubt.preferred):
             with suppress(BayesError):  # a secondary metric may not allow it
                 test = self._summed(doubt.other, Doubts())
                 self.test, self.verdict = test, self._decided(test, looks(test))
-                undated = {one.assumed for one in doubts.doubts if NONE in (one.other.day or ())}
-                self.assumed = [doubt.preferred, *(said for said in self.assumed if said not in undated)]
+                undated = tuple(one.assumed for one in doubts.doubts if NONE in (one.other.day or ()))
+                self.assumed = [
+                    doubt.preferred,
+                    *(said for said in self.assumed if not said.startswith(undated)),
+                ]
+                self.cautions = [said for said in self.cautions if not said.startswith(undated)]
             doubt_earlier_rows(self.test.layout, self.test.choices, dated := Doubts())
-            dated.doubts = [one for one in dated.doubts if one.assumed not in self.assumed]
+            dated.doubts = [one for one in dated.doubts if one.assumed not in self._other_lifts]
             self._settle(dated)
 
     def _settle(self, doubts: Doubts) -> list[Doubt]:
         """Ask about the doubts that decide. Return the others, and note what was assumed."""
         alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
         alike = [doubt for doubt in alike if doubt.question not in self.pending]
-        self.assumed += [*(doubt.assumed for doubt in alike), *dict.fromkeys(doubts.notes), *doubts.cautions]
-        self.cautions += [*(doubt.assumed for doubt in alike if doubt.is_caution), *doubts.cautions]
+        for doubt in alike:
+            other = self._other_lifts.get(doubt.assumed)
+            self.assumed.append(f"{doubt.assumed} {other}" if other else doubt.assumed)
+            self.cautions += self.assumed[-1:] * bool(other or doubt.is_caution)
+        self.assumed += [*dict.fromkeys(doubts.notes), *doubts.cautions]
+        self.cautions += doubts.cautions
         return alike
 
     @cached_property
@@ -160,11 +170,12 @@ class Analysis:
     def _decides_alike(self, doubt: Doubt) -> bool:
         test = self._summed(_deciding(doubt.other), Doubts())
         readings = (test, self._decided(test, 1)), (self.test, self.verdict)
+        self._other_lifts[doubt.assumed] = other_lift(*readings)
         if self.verdict.obstacle is Obstacle.SPLIT:
             by_the_rule = ((one, own._replace(decisions=own.daily.decision)) for one, own in readings)
-            if len({_outcome(*reading, doubt.is_blind) for reading in by_the_rule}) > 1:
+            if len({outcome(*reading, doubt.is_blind) for reading in by_the_rule}) > 1:
                 self.pending.append(doubt.question)
-        return len({_outcome(*reading, doubt.is_blind) for reading in readings}) == 1
+        return len({outcome(*reading, doubt.is_blind) for reading in readings}) == 1
 
 
 def _deciding(choices: Choices) -> Choices:
@@ -172,14 +183,6 @@ def _deciding(choices: Choices) -> Choices:
     return choices._replace(
         metrics=tuple(choice for choice in choices.metrics if choice.role is not Role.SECONDARY)
     )
-
-
-def _outcome(test: Test, verdict: Verdict, with_advice: bool) -> Hashable:
-    """Return the decision and the winner; and, for the advice, which guardrails are surely worse with the leader."""
-    goal, *guardrails = (judged.at(verdict.card.best - 1) for judged in verdict.card.judged)
-    advises = with_advice and verdict.decision == Shipping.KEEP_TESTING and goal.figures.better > 0.5
-    winner = None if verdict.winner is None else test.layout.users.names[verdict.winner]
-    return verdict.decision, winner, *(bool(advises and one.alone.harm >= SURE) for one in guardrails)
 
 
 def _doubt_the_rows(test: Test, doubts: Doubts) -> None:

@@ -1,7 +1,5 @@
 """What is asked about a metric: which way is better, and whether its column is what it seems to be."""
 
-import re
-
 import numpy as np
 
 from bayes_udf.analysis.checks.split import likely_plan
@@ -17,7 +15,6 @@ from bayes_udf.core.errors import Question, show
 from bayes_udf.core.limits import MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Floats
 
-_PLAIN_COUNT = re.compile(r"[\d.,'\s]+[kKmM]?")
 _HAS_ANY = ("<>", ("",)), ("<>", ("0",))  # as the operator and the values of a condition
 _SAMPLED_ROWS = 1_000  # enough to see whether a column of order numbers is ever blank
 _GLANCED_ROWS = 10_000
@@ -25,6 +22,7 @@ _GLANCED_ROWS = 10_000
 _SHARE_OF_ONES = 0.25
 _SEVERAL_TRIALS = 10
 _MOST_DAYS = 0.6  # on which a variant has a row; with two variants, users who entered one by one fill half
+_NEAR_CEILING = 0.85
 _STRAY = 0.1  # of the largest variant's users
 _MOST_NAMED = 5
 
@@ -135,11 +133,10 @@ def ask_about_column(layout: Layout, choice: MetricChoice, found: Values, doubts
                 f"If they are amounts, {spell('metric', f'sum({column})')}."
             )
     if (
-        found.complete
-        and not layout.choices.sizes
+        not layout.choices.sizes
         and not (choice.role is Role.SECONDARY and layout.choices.metrics[0].term.how is How.MEAN)
         and rows.having(column) is None
-        and (found.values > 0).all()
+        and (found.values[users.row_counts > 0] > 0).all()
         and not headings.says_duration(column)
         and _lists_orders(rows, column)
     ):
@@ -160,25 +157,15 @@ def _ask_about_totals(layout: Layout, choice: MetricChoice) -> None:
     if layout.with_rows.sum() == len(users.names):
         raise Question(f"Each variant has one row, so these are counts, not users. {visitors}")
     column = choice.term.column
-    is_a_total = headings.tallies(column) or headings.is_plural(column)
-    if headings.says_average(column) or not layout.days:
-        return
-    if is_a_total and layout.are_daily_totals and not _may_have_trials(layout):
-        return
-    if is_a_total or layout.with_rows.mean() > _MOST_DAYS:
+    may_be_days = (
+        layout.with_rows.mean() > _MOST_DAYS or headings.tallies(column) or headings.is_plural(column)
+    )
+    if layout.days and may_be_days and not headings.says_average(column):
         raise Question(
             f"Each variant has one row a day, so these are counts, not users. {visitors} "
             f"To compare the days' totals, {spell('metric', f'sum({column})')}; "
             f"or, for averages, mean({column})."
         )
-
-
-def _may_have_trials(layout: Layout) -> bool:
-    """Return whether some other column holds plain numbers, which could count the visitors."""
-    rows, users = layout.users.rows, layout.users
-    others = (name for name in rows.others(layout.choices.columns) if not headings.says_money(name))
-    labels = (rows.ids_at(name, users.first_rows[users.has_row]).distinct for name in others)
-    return any(_PLAIN_COUNT.fullmatch(label) for own in labels for label in own)
 
 
 def _ask_about_counts_by_outcome(layout: Layout, choice: MetricChoice) -> None:
@@ -232,13 +219,23 @@ def ask_about_shares(layout: Layout, choice: MetricChoice, doubts: Doubts) -> No
         )
 
 
-def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, doubts: Doubts) -> None:
-    """Record a doubt if a ratio of two conditions has impressions or the like below, which are usually counted."""
+def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, share: float, doubts: Doubts) -> None:
+    """Record a doubt if a ratio of two conditions may be meant of events, and not of the users who had any.
+
+    It may if the denominator is of impressions, or if the `share` of its users who had the numerator is high.
+    """
     choice = choices.metrics[index]
     top, below = choice.term, choice.per
-    if not (below and below.condition and top.condition and top.how is below.how is How.ANY):
+    if not (
+        layout.users.columns
+        and below
+        and below.condition
+        and top.condition
+        and top.how is below.how is How.ANY
+    ):
         return
-    if not (layout.users.columns and any(map(headings.says_impression, below.condition.values))):
+    are_impressions = any(map(headings.says_impression, below.condition.values))
+    if not (are_impressions or share > _NEAR_CEILING):
         return
     counts, users = (
         f"{how}({top.condition.text}) / {how}({below.condition.text})" for how in ("count", "max")
@@ -249,7 +246,7 @@ def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, doubts: 
         f"To divide the numbers of users who had any, {choices.spell('metric', users)}.",
         f"{headings.called(choice.title)} was taken as a share of users, and not of events as with count( )",
         choices.with_metric(index, term=top._replace(how=How.COUNT), per=below._replace(how=How.COUNT)),
-        is_caution=True,
+        is_caution=are_impressions,
     )
 
 

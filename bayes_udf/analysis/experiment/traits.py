@@ -17,7 +17,7 @@ from bayes_udf.analysis.experiment.summary import Strata
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
 from bayes_udf.core.labels import Coded
 from bayes_udf.core.moments import sums
-from bayes_udf.core.numerics.arrays import Indices
+from bayes_udf.core.numerics.arrays import Floats, Indices
 
 # The p-value of an equal split within every value. It is strict, as several columns are tried.
 _BY_CHANCE = 1e-4
@@ -38,7 +38,8 @@ def within_an_uneven_trait(users: Users, choices: Choices, by_day: Strata) -> tu
     for name, labels in _uneven_traits(users, choices, fixed, by_day):
         count = len(labels.distinct)
         codes = labels.codes if by_day.codes is None else by_day.codes * count + labels.codes
-        return Strata(codes, (by_day.ends + 1) * count - 1, "stratum"), name
+        if _are_shared(_sizes(codes, users.variants)):  # unlike a switchback's cities on each day
+            return Strata(codes, (by_day.ends + 1) * count - 1, "stratum"), name
     return by_day, None
 
 
@@ -82,8 +83,15 @@ def _uneven_traits(
 def _is_uneven(labels: Coded, variants: Indices) -> bool:
     if len(labels.distinct) > _MOST_VALUES or labels.filled.mean() < NEARLY_ALL:
         return False
+    sizes = _sizes(labels.codes, variants)
+    return _are_shared(sizes) and split_changed(sizes, _BY_CHANCE)
+
+
+def _sizes(codes: Indices, variants: Indices) -> Floats:
+    """Return the numbers of users, with a row for each code and a column for each variant."""
     count = int(variants.max()) + 1
-    sizes = sums(labels.codes * count + variants, len(labels.distinct) * count).reshape(-1, count)
-    return bool(sizes[sizes.all(axis=1)].sum() >= _SHARED * variants.size) and split_changed(
-        sizes, _BY_CHANCE
-    )
+    return sums(codes * count + variants, (int(codes.max()) + 1) * count).reshape(-1, count)
+
+
+def _are_shared(sizes: Floats) -> bool:
+    return bool(sizes[sizes.all(axis=1)].sum() >= _SHARED * sizes.sum())

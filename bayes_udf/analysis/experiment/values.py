@@ -8,18 +8,21 @@ import numpy as np
 from bayes_udf.analysis.experiment import headings, joins
 from bayes_udf.analysis.experiment.choices import ZERO, Choices, Expected, How, Role, Term
 from bayes_udf.analysis.experiment.combining import Filled, combining, is_share_of_rows, mean_or_sum
+from bayes_udf.analysis.experiment.dispersion import screened
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.order_lines import once_for_each_order
 from bayes_udf.analysis.experiment.rows import Holds
 from bayes_udf.analysis.experiment.scores import FEWEST_SCORES, are_scores
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
+from bayes_udf.analysis.groups import key
 from bayes_udf.core.errors import NUM, VALUE, BayesError
 from bayes_udf.core.numerics.arrays import Floats, Mask
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,4}(?:\.[0-9]+)?")  # and no date
 _OPERATOR = re.compile(r" [-+] ")
 _KEEP_ONES = How.AS_FOUND, How.ANY, How.FIRST, How.LAST, How.MAX  # by which ones and zeros stay so
+_FLAGS = {"0", "1"}, {"false", "true"}, {"no", "yes"}, {"n", "y"}
 _GLANCE = 64  # values that are tried first, since a column of amounts usually shows itself at once
 
 
@@ -30,7 +33,6 @@ class Values(NamedTuple):
     how: How  # what was done to several rows of one user; AS_FOUND if nobody has several
     is_binary: bool = False  # whether it says only if something happened
     rows: Floats | None = None  # of a mean: how many rows each user's value is the sum of
-    complete: bool = True  # whether every user has a row in a table with the column
     unmeasured: bool = False  # whether a blank stands for a user whom the table did not reach, and not for 0
 
 
@@ -98,7 +100,7 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
     if blank is not None and not (term.how is How.SUM and choice.blanks is None and not counted):
         total[blank] = np.nan
     binary = binary and how in _KEEP_ONES
-    return Values(total, how, binary, number if how is How.MEAN else None, bool(number.all()), unmeasured)
+    return Values(total, how, binary, number if how is How.MEAN else None, unmeasured)
 
 
 def _is_a_follow_up(users: Users, heading: str, absent: Mask) -> bool:
@@ -147,10 +149,15 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
 
 def _counted_rows(users: Users, column: str) -> Mask:
     """Return the rows that count(COL) counts. An order counts once, as does an id that joins tables.
+    Among yeses and noes, only a yes counts.
 
     Numbers that many users share, as when each till starts again at 1, name no one order.
     """
     rows = users.rows
+    if {key(label) for label in rows.ids_at(column, screened(np.arange(rows.size))).distinct} - {
+        ""
+    } in _FLAGS:
+        return users.numbers(column, Holds.AMOUNTS) > 0
     filled, keys = rows.filled(column), joins.shared_ids(rows, column, users.columns)
     if not (headings.names_orders(column) or headings.heading_key(column) in map(headings.heading_key, keys)):
         return filled

@@ -96,6 +96,9 @@ class _Links:
         self._days = choices.day or ()
         assigned = [key for table in tables if table.find(choices.variant) for key in _keys(table)]
         people = [key for table in tables for key in _keys(table) if headings.person_rank(key)]
+        own = [key for key in assigned if headings.person_rank(key) > 1]
+        if any(_links_two_ids(table, own) for table in tables if not table.find(choices.variant)):
+            people = own
         self._users = choices.user or (people if set(people) & set(assigned) or not assigned else assigned)
 
     def is_list(self, table: RawTable) -> bool:
@@ -139,6 +142,12 @@ class _Links:
 
     def _dates(self, table: RawTable) -> list[str]:
         return [*filter(table.find, self._days)] or [*filter(headings.says_date, table.headings)]
+
+
+def _links_two_ids(table: RawTable, assigned: list[str]) -> bool:
+    """Return whether it gives one of those ids beside another of the person's, as a visitor's beside a customer's."""
+    people = [key for key in _keys(table) if headings.person_rank(key) > 1]
+    return 0 < sum(bool(table.find(key)) for key in assigned) < len(people)
 
 
 def _keys(table: RawTable) -> list[str]:

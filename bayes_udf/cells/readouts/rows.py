@@ -11,6 +11,7 @@ from bayes_udf.analysis.experiment.rows import listed
 from bayes_udf.analysis.experiment.summary import Means
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Fate, Users
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict
+from bayes_udf.analysis.groups import key
 from bayes_udf.cells.readouts import figures
 from bayes_udf.core.labels import ordinal
 from bayes_udf.core.moments import Moments
@@ -226,9 +227,10 @@ def method_notes(test: Test, index: int) -> list[str]:
     measured, choice, users = test.metrics[index], test.choices.metrics[index], test.layout.users
     metric, called = measured.metric, users.rows.called
     unit = _unit(test)
-    clustered = (
-        f"each {called(users.columns[0])} as the unit" if unit == "unit" else f"the {unit} as the unit"
+    named = " and ".join(
+        map(called, users.columns if users.rows.is_one_key(users.columns) else users.columns[:1])
     )
+    clustered = f"each {named} as the unit" if unit == "unit" else f"the {unit} as the unit"
     if isinstance(metric, Percentile):
         what = f"The {_ordinal(metric.probability)} percentile of the rows, with {clustered}"
     elif isinstance(metric, Summarised):
@@ -240,6 +242,8 @@ def method_notes(test: Test, index: int) -> list[str]:
     elif isinstance(metric, Ratio):
         is_mean = How.MEAN in (choice.term.how, measured.how)
         what = f"A {'mean of the rows' if is_mean else 'ratio of sums'}, with {clustered}"
+    elif metric.kind is MetricKind.RATE and users.columns and choice.per and choice.per.condition:
+        what = f"A share of the {unit}s with any {called(choice.per.condition.text)}"
     elif metric.kind is MetricKind.RATE:
         what = (
             f"The share of {unit}s {'who' if unit == 'user' else 'that'} had any"
@@ -259,7 +263,7 @@ def method_notes(test: Test, index: int) -> list[str]:
     if isinstance(metric, Amount) and measured.cells.are_blocks:
         notes.append("Each variant has one row in each day or stratum, so they are compared within those.")
     elif isinstance(metric, Amount) and metric.sets is not None:
-        is_a_person = len(users.columns) > 1 or test.choices.is_wide
+        is_a_person = test.choices.is_wide or key(test.choices.variant) in map(key, users.columns)
         within = (called(users.columns[0]) if users.columns else "row") if is_a_person else "pair"
         notes.append(f"The variants' values go together, so they are compared within each {within}.")
     if metric.kind is MetricKind.AMOUNT and users.columns and users.rows.size > len(users):

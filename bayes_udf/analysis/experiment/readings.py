@@ -1,0 +1,40 @@
+"""How two readings of an export compare: whether they decide alike, and whether their lifts are far apart."""
+
+from collections.abc import Hashable
+
+from bayes_udf.analysis.certainty import SURE
+from bayes_udf.analysis.experiment.choices import Expected
+from bayes_udf.analysis.experiment.headings import called
+from bayes_udf.analysis.experiment.verdict import Test, Verdict
+from bayes_udf.analysis.ship.scorecard import Shipping
+
+_FAR_WIDER = 2  # times the interval that is reported
+
+
+def outcome(test: Test, verdict: Verdict, with_advice: bool) -> Hashable:
+    """Return the decision and the winner; and, for the advice, which guardrails are surely worse with the leader."""
+    goal, *guardrails = (judged.at(verdict.card.best - 1) for judged in verdict.card.judged)
+    advises = with_advice and verdict.decision == Shipping.KEEP_TESTING and goal.figures.better > 0.5
+    winner = None if verdict.winner is None else test.layout.users.names[verdict.winner]
+    return verdict.decision, winner, *(bool(advises and one.alone.harm >= SURE) for one in guardrails)
+
+
+def other_lift(other: tuple[Test, Verdict], reported: tuple[Test, Verdict]) -> str:
+    """Return a sentence with the other reading's lift, if that is outside the reported interval or far less sure."""
+    (other_test, other_verdict), (test, verdict) = other, reported
+    is_comparable = other_test.layout.users.names == test.layout.users.names
+    if not is_comparable or verdict.is_withheld or test.choices.metrics[0].expected is not Expected.ANYTHING:
+        return ""
+    at = verdict.card.best - 1
+    for choice, *both in zip(
+        test.choices.metrics, verdict.card.judged, other_verdict.card.judged, strict=False
+    ):
+        if all(one.relative[at] and not one.sparse[at] for one in both):
+            own, found = (one.at(at).figures for one in both)
+            is_wider = found.high - found.low > _FAR_WIDER * (own.high - own.low)
+            if is_wider or found.lift < own.low or found.lift > own.high:
+                return (
+                    f"Read the other way, the lift in {called(choice.title)} is {found.lift:+.1%} "
+                    f"({found.low:+.1%} to {found.high:+.1%})."
+                )
+    return ""
