@@ -130,3 +130,17 @@ def test_a_switchback_is_asked_about(command, key):
     assert sum(
         command(trips.assign(variant=["A", "B"] * (len(trips) // 2)), "--goal rating --day none").counts
     ) == len(trips)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_classes_that_only_the_roster_names_are_asked_about(command, order):
+    draw = np.random.default_rng(7)
+    roster = pd.DataFrame(
+        {"student_id": range(5000, 6000), "teacher": np.repeat([f"T{i}" for i in range(40)], 25)}
+    )
+    roster["variant"] = np.repeat(["A", "B"] * 20, 25)
+    scores = roster[["student_id"]].assign(score=draw.normal(draw.normal(60, 6, 40).repeat(25), 10).round())
+    files = dict([("roster.csv", roster), ("scores.csv", scores)][::order])
+    assert "--user teacher" in command(files, "--goal score").refusal
+    assert command(files, "--goal score --user teacher").counts == [20, 20]
+    assert command(files, "--goal score --user student_id").counts == [500, 500]

@@ -63,11 +63,14 @@ def doubt_larger_units(
     if not order.size:  # as for means with their SDs, which have no value for each user
         return
 
+    assigning = rows.having(choices.variant)
+    first_rows = users.first_rows if assigning is None else users.earliest(assigning, by_time=False)
+
     def by_row(some: Indices) -> Indices:
-        return some[np.argsort(users.first_rows[some], kind="stable")]
+        return some[np.argsort(first_rows[some], kind="stable")]
 
     sample = by_row(screened(order))
-    sampled = cache(lambda name: rows.ids_at(name, users.first_rows[sample]))
+    sampled = cache(lambda name: rows.ids_at(name, first_rows[sample]))
 
     def stays(names: tuple[str, ...]) -> bool:
         return stays_within_variants(crossed(list(map(sampled, names))), users.variants[sample])
@@ -75,7 +78,7 @@ def doubt_larger_units(
     candidates = [(name,) for name in others if stays((name,))]
     for names in candidates or islice(filter(stays, _places_and_times(users.rows, choices)), 1):
         order = by_row(order)
-        units = crossed([rows.ids_at(name, users.first_rows[order]) for name in names])
+        units = crossed([rows.ids_at(name, first_rows[order]) for name in names])
         named = units.filled
         own, count = order[named], len(users.names)
         pairs, codes = np.unique(units.codes[named] * count + users.variants[own], return_inverse=True)
@@ -98,7 +101,11 @@ def _places_and_times(rows: Rows, choices: Choices) -> Iterator[tuple[str, ...]]
 
 
 def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], doubts: Doubts) -> None:
-    """Record the doubt. The rows of a switchback, or of a panel with earlier periods, cannot be users, so ask."""
+    """Record the doubt, or ask outright.
+
+    The rows of a switchback, or of a panel with earlier periods, cannot be users. And a unit that only some of the
+    tables name cannot be tried, as the others were not joined to it.
+    """
     doubts.users_are_known = False
     called, usual = " and ".join(map(rows.called, names)), choices.user[0] if choices.user else NONE
     answer = " and ".join(choices.spell("user", name) for name in names)
@@ -106,7 +113,7 @@ def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], doubts: Do
         f"The rows that share a value in {called} are in one variant, and resemble each other. "
         f"If each was assigned as a whole, as a store is, {answer}. If not, {choices.spell('user', usual)}."
     )
-    if len(names) > 1 or (choices.earlier and not choices.user):
+    if len(names) > 1 or (choices.earlier and not choices.user) or rows.having(names[0]) is not None:
         doubts.ask(question)
         return
     doubts.doubt(
