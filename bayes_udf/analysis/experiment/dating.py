@@ -22,8 +22,8 @@ def with_day(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:
     """Return the choices with the day's column settled.
 
     Dates that were not named are used only where they can only be the days: for running totals, a row a day, or a
-    metric that is adjusted for its earlier rows.
-    Otherwise they are recorded as a doubt, and are reported on if their heading is plain and they change nothing.
+    metric that is adjusted for its earlier rows. Otherwise they are recorded as a doubt, and are reported on if they
+    plainly date the rows and change no decision.
     """
     if choices.day is not None and NONE in choices.day:
         return choices._replace(day=tuple(name for name in choices.day if name != NONE))

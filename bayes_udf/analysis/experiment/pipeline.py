@@ -66,35 +66,28 @@ class Analysis:
         if not 1 < len(self.test.layout.users.names) <= MOST_VARIANTS_DOUBTED:
             doubts.doubts.clear()
         self.pending = list[str]()  # questions that will matter if an uneven split turns out to be the plan
-        self.assumed, self.cautions = list[str](), list[str]()
-        self._other_lifts = dict[
-            str, str
-        ]()  # by what was assumed: what another reading gives, if far from it
-        for doubt in (doubt for doubt in self._settle(doubts) if doubt.preferred):
+        # For each assumption that was tried: a sentence with the other reading's lift, if that is far off.
+        self._other_lifts = dict[str, str]()
+        alike, taken = self._settle(doubts), list[str]()
+        for doubt in [doubt for doubt in alike if doubt.preferred]:
             with suppress(BayesError):  # a secondary metric may not allow it
                 test = self._summed(doubt.other, Doubts())
                 self.test, self.verdict = test, self._decided(test, looks(test))
-                undated = tuple(one.assumed for one in doubts.doubts if NONE in (one.other.day or ()))
-                self.assumed = [
-                    doubt.preferred,
-                    *(said for said in self.assumed if not said.startswith(undated)),
-                ]
-                self.cautions = [said for said in self.cautions if not said.startswith(undated)]
+                alike, taken = [one for one in alike if NONE not in (one.other.day or ())], [doubt.preferred]
             doubt_earlier_rows(self.test.layout, self.test.choices, dated := Doubts())
             dated.doubts = [one for one in dated.doubts if one.assumed not in self._other_lifts]
-            self._settle(dated)
+            alike += self._settle(dated)
+        self.assumed = [*taken, *map(self._said, alike), *dict.fromkeys(doubts.notes), *doubts.cautions]
+        striking = (one for one in alike if one.is_caution or self._other_lifts[one.assumed])
+        self.cautions = [*map(self._said, striking), *doubts.cautions]
 
     def _settle(self, doubts: Doubts) -> list[Doubt]:
-        """Ask about the doubts that decide. Return the others, and note what was assumed."""
+        """Ask about the doubts that decide, and return the others."""
         alike = doubts.settle(self._decides_alike, lambda: about_the_split(self.test.layout))
-        alike = [doubt for doubt in alike if doubt.question not in self.pending]
-        for doubt in alike:
-            other = self._other_lifts.get(doubt.assumed)
-            self.assumed.append(f"{doubt.assumed} {other}" if other else doubt.assumed)
-            self.cautions += self.assumed[-1:] * bool(other or doubt.is_caution)
-        self.assumed += [*dict.fromkeys(doubts.notes), *doubts.cautions]
-        self.cautions += doubts.cautions
-        return alike
+        return [doubt for doubt in alike if doubt.question not in self.pending]
+
+    def _said(self, doubt: Doubt) -> str:
+        return " ".join(filter(None, (doubt.assumed, self._other_lifts[doubt.assumed])))
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -107,6 +107,14 @@ def _package() -> bytes:
     root, file = Path(bayes_udf.__file__).parent, io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for path in sorted(path for pattern in _SOURCES for path in root.glob(pattern)):
-            source = ast.unparse(ast.parse(path.read_bytes()))  # without its comments and line breaks
-            archive.writestr(zipfile.ZipInfo(path.relative_to(root.parent).as_posix()), source)
+            archive.writestr(zipfile.ZipInfo(path.relative_to(root.parent).as_posix()), _shortened(path))
     return bz2.compress(file.getvalue())
+
+
+def _shortened(path: Path) -> str:
+    """Return the source without its comments, and without the docstrings that are no function's help."""
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree) if path.parent.name != "functions" else ():
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            node.body = node.body[1:] or [ast.Pass()]
+    return ast.unparse(tree)
