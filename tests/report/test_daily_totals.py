@@ -184,9 +184,6 @@ def test_an_editable_workbook_keeps_the_labels_by_which_days_were_added_up(tmp_p
 def test_running_totals_with_no_count_of_users_are_asked_about(command):
     daily = by_device(1.0).groupby(["date", "variant"], as_index=False).sales.sum()
     running = daily.assign(sales=daily.groupby("variant").sales.cumsum())
-    assert "--cumulative yes" in command(running, "--goal sum(sales)").refusal
-    found = command(running, "--goal sum(sales) --cumulative yes")
-    assert daily.groupby("variant").sales.mean().tolist() == found.means
-    assert float(found.part("Metric")[0]["Lift low"]) == pytest.approx(
-        float(command(daily, "--goal sum(sales)").part("Metric")[0]["Lift low"])
-    )
+    assert "each day's own total" in command(running, "--goal sum(sales)").refusal
+    found = command(running, "--goal sum(sales) --cumulative no")
+    assert running.groupby("variant").sales.mean().tolist() == found.means

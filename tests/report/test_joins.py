@@ -252,3 +252,19 @@ def test_orders_reach_the_visitors_through_a_table_of_both_ids(command):
         0.08,
         0.075,
     ]
+
+
+def test_the_other_readings_lift_is_without_the_rows_from_before_the_entry(command):
+    draw = np.random.default_rng(3)
+    users = pd.DataFrame({"user_id": range(2000), "variant": ["A", "B"] * 1000})
+    users["assigned_at"] = pd.Timestamp("2026-03-02") + pd.to_timedelta(users.index % 15, "D")
+    during = users.loc[users.index.repeat(np.resize([2, 3], 2000))].assign(days=1)
+    visits = pd.concat([during, users.loc[users.index.repeat(4)].assign(days=-30)], ignore_index=True)
+    visits["timestamp"] = visits.assigned_at + pd.to_timedelta(visits.days, "D")
+    visits["duration"] = draw.gamma(9, np.where(visits.variant == "B", 12, 10)).round()
+    files = {"a.csv": users, "v.csv": visits[["user_id", "timestamp", "duration"]]}
+    control, new = visits[visits.days > 0].groupby("variant").duration.sum()
+    said = command(files, "--goal duration --lift-prior none").notes.partition("the lift in “duration” is ")[
+        2
+    ]
+    assert float(said.partition("%")[0]) / 100 == pytest.approx(new / control - 1, abs=0.01)

@@ -347,3 +347,21 @@ def test_takings_that_most_users_lack_are_zero_though_a_few_were_free(command, h
     export = pd.DataFrame({"user_id": range(1000), "variant": ["A", "B"] * 500})
     export[heading] = np.where(export.index % 5 == 0, np.resize(amounts, 1000), np.nan)
     assert per_row(export.fillna(0), heading) == command(export, f"--goal {heading}").means
+
+
+def test_a_count_of_a_flag_as_a_denominator_counts_every_row(command):
+    log = with_rows("clicked", three_in_ten)
+    assert per_row(log, "clicked") == command(log, "--goal 'sum(clicked) / count(clicked)'").means
+
+
+def test_a_date_from_before_the_entry_is_no_outcome(command):
+    export = pd.DataFrame({"user_id": range(400), "variant": ["A", "B"] * 200, "assigned_at": "2026-03-02"})
+    export["subscribed_at"] = np.resize(["2025-01-04", "2026-03-04", ""], 400)
+    assert "not a number" in command(export, "--goal subscribed_at").refusal
+
+
+def test_an_event_that_nearly_everyone_has_often_is_still_a_share_of_users(command):
+    log = with_rows("event", lambda draw, size: draw.choice(["open", "lesson"], size), (5, 9))
+    assert (
+        per_user(log.assign(x=log.event == "lesson"), "x", "max") == command(log, "--goal event=lesson").means
+    )

@@ -139,10 +139,11 @@ def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, do
     choice = choices.metrics[index]
     if choice.per or np.mean(met > 1) <= _MOST:
         return False
+    is_an_outcome = choice.role is Role.GOAL and not headings.names_events(choice.term.column)
     all_have_some = np.count_nonzero(met == 0) < _FEWEST_WITHOUT and np.mean(met > 1) >= NEARLY_ALL
-    if all_have_some and (users.are_clusters or (users.noun == "units" and choice.role is Role.GOAL)):
+    if all_have_some and (users.are_clusters or (users.noun == "units" and is_an_outcome)):
         return True
-    if not (users.are_clusters or (choice.role is Role.GOAL and np.mean(met > 0) > NEARLY_ALL)):
+    if not (users.are_clusters or (is_an_outcome and np.mean(met > 0) > NEARLY_ALL)):
         return False
     unit, spell = users.rows.called(users.columns[0]), choices.spell
     doubts.doubt_unless_secondary(
@@ -284,13 +285,12 @@ def _is_the_users_own(users: Users, choices: Choices, heading: str, found: Fille
             return True
     elif are_many and users.rows.having(choices.variant) is not None:
         return False
-    is_a_count = not headings.says_money(heading) and (
-        headings.says_number_of(heading) or headings.is_plural(heading)
+    is_a_count = headings.says_number_of(heading) or headings.is_plural(heading)
+    is_of_orders = (
+        headings.says_money(heading)
+        or headings.says_of_one_line(heading)
+        or users.rows.having(choices.variant) is not None
     )
-    if (
-        is_a_count
-        and repeated.size >= _FEWEST_STEPS
-        and np.unique(repeated, return_counts=True)[1].max() < repeated.size / 2
-    ):
-        return True
+    if is_a_count and not is_of_orders and repeated.size >= _FEWEST_STEPS:
+        return bool(np.unique(repeated, return_counts=True)[1].max() < repeated.size / 2)
     return np.unique(repeated).size > min(max(repeated.size / 10, 1), 20)

@@ -91,7 +91,8 @@ def _ask_about_running_totals(layout: Layout, successes: Floats, trials: Floats)
     if dated or len(present) >= _FEWEST_UNDATED:
         last_seen = np.maximum.accumulate((present > 0) * np.arange(len(present))[:, None])
         totals = np.take_along_axis(np.array(counts), last_seen[None], axis=1)
-        answer = f"Are these running totals? If so, {spell('cumulative', 'yes')}; if not, {spell('cumulative', 'no')}."
+        remedy = spell("cumulative", "yes") if layout.choices.trials else "give each day's own total instead"
+        answer = f"Are these running totals? If so, {remedy}; if not, {spell('cumulative', 'no')}."
         if look_like_running_totals(*totals):
             raise Question(f"Every column rises day after day. {answer}")
         if not dated and look_like_running_totals(*totals[:, ::-1]):

@@ -153,10 +153,21 @@ def with_dated_outcomes(rows: Rows, choices: Choices) -> Choices:
         is_bare = (
             metric.term.how is How.AS_FOUND and metric.expected is Expected.ANYTHING and not choices.trials
         )
-        if is_bare and headings.says_when_it_happened(column) and not rows.filled(column).all():
-            with suppress(BayesError):
-                if rows.times([column]).dated:
-                    choices = choices.with_metric(
-                        index, term=Term(column, How.ANY, Condition(column, "<>", ("",)))
-                    )
+        with suppress(BayesError):
+            if is_bare and headings.says_when_it_happened(column) and _is_an_outcome(rows, column):
+                choices = choices.with_metric(
+                    index, term=Term(column, How.ANY, Condition(column, "<>", ("",)))
+                )
     return choices
+
+
+def _is_an_outcome(rows: Rows, column: str) -> bool:
+    """Return whether it holds blanks and dates, of which none could be from before its user's entry."""
+    if (
+        rows.having(column) is not None
+        or rows.filled(column).all()
+        or not (times := rows.times([column])).dated
+    ):
+        return False
+    entries = (rows.times([name]) for name in filter(headings.says_time_of_row, rows.others([column])))
+    return not any((times.values < np.floor(entry.values)).any() for entry in entries if entry.dated)

@@ -24,6 +24,7 @@ from bayes_udf.core.numerics.arrays import Floats, Indices, quiet
 BY_CHANCE = 0.01  # the p-value below which units differ, or stay within variants, beyond chance
 _MANY_UNITS = 200  # from which a column may be the users whose repeated rows make the split look uneven
 _MOST_CROSSED = 5  # columns of places and times that are tried together
+_FEWEST_LIKELY = 10  # values; fewer are more often creatives or prices than units
 _RUN = 20
 _SCREENED = 20_000  # users on whom a column is tried before it is read whole
 
@@ -89,7 +90,7 @@ def doubt_larger_units(
             sums(codes, pairs.size, sizes[own]),
             variances,
         ):
-            _doubt_unit(rows, choices, names, doubts)
+            _doubt_unit(rows, choices, names, pairs.size, doubts)
 
 
 def _places_and_times(rows: Rows, choices: Choices) -> Iterator[tuple[str, ...]]:
@@ -100,7 +101,7 @@ def _places_and_times(rows: Rows, choices: Choices) -> Iterator[tuple[str, ...]]
         yield from combinations(names[:_MOST_CROSSED], size)
 
 
-def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], doubts: Doubts) -> None:
+def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], count: int, doubts: Doubts) -> None:
     """Record the doubt, or ask outright.
 
     The rows of a switchback, or of a panel with earlier periods, cannot be users. And a unit that only some of the
@@ -113,7 +114,9 @@ def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], doubts: Do
         f"The rows that share a value in {called} are in one variant, and resemble each other. "
         f"If each was assigned as a whole, as a store is, {answer}. If not, {choices.spell('user', usual)}."
     )
-    if len(names) > 1 or (choices.earlier and not choices.user) or rows.having(names[0]) is not None:
+    is_likely = count >= _FEWEST_LIKELY or headings.says_cluster(names[0])
+    is_untried = rows.having(names[0]) is not None
+    if len(names) > 1 or (choices.earlier and not choices.user) or (is_untried and is_likely):
         doubts.ask(question)
         return
     doubts.doubt(

@@ -22,6 +22,10 @@ class Doubt(NamedTuple):
     is_blind: bool  # whether nothing favours either reading, so that not even advice may rest on one
     is_caution: bool  # whether the figures would differ so much that the first page should say so
 
+    def dated_as(self, taken: "Doubt") -> "Doubt":
+        """Return the same doubt, with the days of a reading that has since been taken."""
+        return self._replace(other=self.other._replace(day=taken.other.day))
+
 
 @dataclass
 class Doubts:

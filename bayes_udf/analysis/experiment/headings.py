@@ -137,7 +137,7 @@ _TIME_OF_ROW = re.compile(
     r"entry|test|experiment|campaign|exposure|exposed|assignment|assigned) ?)?"
     r"(?:date|day|time|date ?time|time ?stamp|tstamp|ts|dt|ds|at)(?: utc)?|"
     r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|bucketed|allocated|entered|sent|send|"
-    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time|ts|timestamp))?|first seen(?: at)?|"
+    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time|ts|timestamp))?|"
     r"reporting (?:starts|date)|week (?:start|end)(?:ing)?(?: date)?|"
     r"fecha(?: hora)?|data(?: hora)?|datum|дата(?: визита| события)?|日期|日付|날짜|tarih|"
     r"(?:paid|payment|ordered|purchased|placed|converted|occurred|received|searched|answered|viewed) "
@@ -164,9 +164,9 @@ _LOWER = re.compile(
     r"defect|fraud|chargeback|support (?:request|ticket|contact|call)|spam|uninstall|time ?out|opt(?:ed)? ?out|"
     r"death|died|mortalit|attrition|dispute|"
     r"reject|cost|symptom|cough|nausea|depress|anxiet|seizure|relaps|recurrence|infect|readmi|injur|accident|adverse|"
-    r"escalat|no ?show|missed|declined|denied|downgrad|lapsed|stock ?out|reopen|violation|defaulted|"
+    r"escalat|no ?show|missed|declined|denied|downgrad|stock ?out|violation|defaulted|"
     r"exceptions?\b|status returned|returned (?:order|item)|complication|fatal|toxic|absen|arrest|crime|overdue)"
-    r"|\b(?:pain|late(?=$| deliver| arriv| pay| flag)|"
+    r"|\b(?:pain|late(?=$| deliver| arriv| pay| order| ship| flag)|"
     r"ms|cpa|cpc|cac|lcp|ttfb|exits?|tickets|load(?:ing)? time|response time|page load|"
     r"aht|(?:resolution|handle|handling|delivery) (?:time|days|hours|minutes|mins?)|(?:time|days|seconds) to)\b"
 )
@@ -392,6 +392,11 @@ def times_a_task(heading: str) -> bool:
 def says_event(heading: str) -> bool:
     """Return whether its labels say what a user did in that row."""
     return bool(_EVENT.search(_words(heading)))
+
+
+def names_events(heading: str) -> bool:
+    """Return whether its labels are different kinds of event, and not the ways in which one kind can end."""
+    return says_event(heading) and "status" not in _words(heading)
 
 
 def says_step(heading: str) -> bool:

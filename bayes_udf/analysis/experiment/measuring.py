@@ -81,8 +81,8 @@ class _Measuring:
         questions.ask_about_shares(self.layout, choice, self.doubts)
         if choice.per:
             below = values_of(self.layout, self.choices, self.index, "per", self.doubts)
-            share = float(top.values.sum() / max(below.values.sum(), 1))
-            questions.doubt_repeated_trials(self.layout, self.choices, self.index, share, self.doubts)
+            had = float(top.values.sum()), float(below.values.sum())
+            questions.doubt_repeated_trials(self.layout, self.choices, self.index, had, self.doubts)
             if self.index == 0 and self.layout.are_daily_totals:
                 ask_about_cohorts(self.layout, choice.per.column, top.values, below.values)
             return self._ratio(*self.blanks.settled(top.values, below.values))

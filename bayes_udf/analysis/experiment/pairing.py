@@ -76,10 +76,9 @@ def previous_rows(users: Users, choices: Choices, paired_by: list[str]) -> Indic
     Rows with no dates are taken to be in the order of their days.
     """
     rows, spell = users.rows, choices.spell
-    reason = f"Running totals need a column of trials: {spell('trials', 'COL')}."
     require(
-        choices.trials is not None or (users.times is not None and may_be_totals(users, choices)),
-        reason,
+        choices.trials is not None,
+        f"Running totals need a column of trials: {spell('trials', 'COL')}.",
         VALUE,
     )
     kinds = [term.column for metric in choices.metrics for term in metric.terms if term.condition]

@@ -49,7 +49,9 @@ def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doub
     if stated:
         are_wanted = (rows.meets(earlier) & _pass(rows, stated)).any()
         return choices if are_wanted else choices._replace(earlier=earlier)
-    during, after = (list(filter(words.fullmatch, labels)) for words in (_DURING, _AFTER))
+    wanted = np.flatnonzero(_later(rows, earlier) & _pass(rows, list(choices.where)))
+    left = list(map(key, rows.ids_at(name, screened(wanted)).distinct))
+    during, after = (list(filter(words.fullmatch, left)) for words in (_DURING, _AFTER))
     if during and after:
         one, other = (choices.spell("where", f"{name}={own[0]}") for own in (during, after))
         doubts.ask(

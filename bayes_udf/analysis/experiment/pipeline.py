@@ -29,6 +29,7 @@ from bayes_udf.analysis.experiment.readings import other_lift, outcome
 from bayes_udf.analysis.experiment.rows import ExportTable, Rows
 from bayes_udf.analysis.experiment.segments import Segments
 from bayes_udf.analysis.experiment.traits import doubt_changeable_traits
+from bayes_udf.analysis.experiment.users import Fate
 from bayes_udf.analysis.experiment.variant_names import with_variants_merged
 from bayes_udf.analysis.experiment.verdict import Obstacle, Test, Verdict, decide
 from bayes_udf.analysis.groups import WhichControl
@@ -74,6 +75,8 @@ class Analysis:
                 test = self._summed(doubt.other, Doubts())
                 self.test, self.verdict = test, self._decided(test, looks(test))
                 alike, taken = [one for one in alike if NONE not in (one.other.day or ())], [doubt.preferred]
+            if self.test.layout.users.fates[Fate.BEFORE_ENTRY]:  # the other readings had those rows too
+                alike = self._settle(Doubts(doubts=[one.dated_as(doubt) for one in alike]))
             doubt_earlier_rows(self.test.layout, self.test.choices, dated := Doubts())
             dated.doubts = [one for one in dated.doubts if one.assumed not in self._other_lifts]
             alike += self._settle(dated)

@@ -11,6 +11,7 @@ from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Holds, Rows, listed
 from bayes_udf.analysis.experiment.summary import Cells
 from bayes_udf.analysis.experiment.values import Values, is_binary
+from bayes_udf.analysis.groups import key
 from bayes_udf.core.errors import Question, show
 from bayes_udf.core.limits import MAX_GROUPS
 from bayes_udf.core.numerics.arrays import Floats
@@ -23,6 +24,7 @@ _SHARE_OF_ONES = 0.25
 _SEVERAL_TRIALS = 10
 _MOST_DAYS = 0.6  # on which a variant has a row; with two variants, users who entered one by one fill half
 _NEAR_CEILING = 0.85
+_OFTEN = 2  # times for each user
 _STRAY = 0.1  # of the largest variant's users
 _MOST_NAMED = 5
 
@@ -219,10 +221,12 @@ def ask_about_shares(layout: Layout, choice: MetricChoice, doubts: Doubts) -> No
         )
 
 
-def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, share: float, doubts: Doubts) -> None:
-    """Record a doubt if a ratio of two conditions may be meant of events, and not of the users who had any.
+def doubt_repeated_trials(
+    layout: Layout, choices: Choices, index: int, had: tuple[float, float], doubts: Doubts
+) -> None:
+    """Record a doubt if a ratio of two conditions may be meant of events, and not of the users who `had` each.
 
-    It may if the denominator is of impressions, or if the `share` of its users who had the numerator is high.
+    It may if the denominator is of impressions, or if nearly all its users had the numerator, and had it often.
     """
     choice = choices.metrics[index]
     top, below = choice.term, choice.per
@@ -235,7 +239,10 @@ def doubt_repeated_trials(layout: Layout, choices: Choices, index: int, share: f
     ):
         return
     are_impressions = any(map(headings.says_impression, below.condition.values))
-    if not (are_impressions or share > _NEAR_CEILING):
+    recurs = (
+        had[0] > _NEAR_CEILING * had[1] and layout.users.rows.meets(top.condition).sum() > _OFTEN * had[0]
+    )
+    if not (are_impressions or recurs):
         return
     counts, users = (
         f"{how}({top.condition.text}) / {how}({below.condition.text})" for how in ("count", "max")
@@ -302,7 +309,9 @@ def _lists_orders(rows: Rows, column: str) -> bool:
         sample = np.arange(0, len(table), -(-len(table) // _SAMPLED_ROWS))
         for name in filter(headings.says_order, table.headings):
             labels = table.ids(name, sample)
-            nothing = np.array([label in ("", "0") for label in labels.distinct]).take(labels.codes)
+            nothing = np.array(
+                [key(label) in ("", "0", "no", "n", "false") for label in labels.distinct]
+            ).take(labels.codes)
             # A column that is headed Order, and holds few values, is the order in which things were shown.
             is_sequence = headings.letters(name) == "order" and 2 * len(labels.distinct) < sample.size
             if np.count_nonzero(nothing) <= 1 and not is_sequence:

@@ -38,7 +38,7 @@ def within_an_uneven_trait(users: Users, choices: Choices, by_day: Strata) -> tu
     for name, labels in _uneven_traits(users, choices, fixed, by_day):
         count = len(labels.distinct)
         codes = labels.codes if by_day.codes is None else by_day.codes * count + labels.codes
-        if _are_shared(_sizes(codes, users.variants)):  # unlike a switchback's cities on each day
+        if _sizes(codes, users.variants).all(axis=1).any():  # unlike a switchback's cities on each day
             return Strata(codes, (by_day.ends + 1) * count - 1, "stratum"), name
     return by_day, None
 
@@ -84,14 +84,12 @@ def _is_uneven(labels: Coded, variants: Indices) -> bool:
     if len(labels.distinct) > _MOST_VALUES or labels.filled.mean() < NEARLY_ALL:
         return False
     sizes = _sizes(labels.codes, variants)
-    return _are_shared(sizes) and split_changed(sizes, _BY_CHANCE)
+    return bool(sizes[sizes.all(axis=1)].sum() >= _SHARED * variants.size) and split_changed(
+        sizes, _BY_CHANCE
+    )
 
 
 def _sizes(codes: Indices, variants: Indices) -> Floats:
     """Return the numbers of users, with a row for each code and a column for each variant."""
     count = int(variants.max()) + 1
     return sums(codes * count + variants, (int(codes.max()) + 1) * count).reshape(-1, count)
-
-
-def _are_shared(sizes: Floats) -> bool:
-    return bool(sizes[sizes.all(axis=1)].sum() >= _SHARED * sizes.sum())

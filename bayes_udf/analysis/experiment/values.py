@@ -119,12 +119,16 @@ def _is_a_follow_up(users: Users, heading: str, absent: Mask) -> bool:
 def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, doubts: Doubts) -> Mask:
     """Return the rows that meet a term's condition.
 
-    A blank differs from any value, but more likely says that nothing happened, as it does in revenue<>0.
+    A blank differs from any value, but more likely says that nothing happened, as it does in revenue<>0. With
+    no condition, count(COL) counts the yeses of a flag; but as a denominator it counts the noes too, as in SQL.
     """
     choice, users, rows = choices.metrics[index], layout.users, layout.users.rows
     term: Term = getattr(choice, side)
     if (condition := term.condition) is None:
-        return _counted_rows(users, term.column)
+        is_a_flag = side == "term" and _holds_yeses_and_noes(users, term.column)
+        return (
+            users.numbers(term.column, Holds.AMOUNTS) > 0 if is_a_flag else _counted_rows(users, term.column)
+        )
     meets = rows.meets(condition)
     if condition.operator not in ("=", "<>") and _PLAIN_NUMBER.fullmatch(condition.values[0]):
         code = layout.code_for_no_answer(term.column)
@@ -147,17 +151,17 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
     return meets & filled
 
 
+def _holds_yeses_and_noes(users: Users, column: str) -> bool:
+    sample = users.rows.ids_at(column, screened(np.arange(users.rows.size)))
+    return set(map(key, sample.distinct)) - {""} in _FLAGS
+
+
 def _counted_rows(users: Users, column: str) -> Mask:
     """Return the rows that count(COL) counts. An order counts once, as does an id that joins tables.
-    Among yeses and noes, only a yes counts.
 
     Numbers that many users share, as when each till starts again at 1, name no one order.
     """
     rows = users.rows
-    if {key(label) for label in rows.ids_at(column, screened(np.arange(rows.size))).distinct} - {
-        ""
-    } in _FLAGS:
-        return users.numbers(column, Holds.AMOUNTS) > 0
     filled, keys = rows.filled(column), joins.shared_ids(rows, column, users.columns)
     if not (headings.names_orders(column) or headings.heading_key(column) in map(headings.heading_key, keys)):
         return filled

@@ -97,7 +97,7 @@ class _Links:
         assigned = [key for table in tables if table.find(choices.variant) for key in _keys(table)]
         people = [key for table in tables for key in _keys(table) if headings.person_rank(key)]
         own = [key for key in assigned if headings.person_rank(key) > 1]
-        if any(_links_two_ids(table, own) for table in tables if not table.find(choices.variant)):
+        if any(_links_two_ids(table, own, tables) for table in tables if not table.find(choices.variant)):
             people = own
         self._users = choices.user or (people if set(people) & set(assigned) or not assigned else assigned)
 
@@ -144,10 +144,11 @@ class _Links:
         return [*filter(table.find, self._days)] or [*filter(headings.says_date, table.headings)]
 
 
-def _links_two_ids(table: RawTable, assigned: list[str]) -> bool:
-    """Return whether it gives one of those ids beside another of the person's, as a visitor's beside a customer's."""
-    people = [key for key in _keys(table) if headings.person_rank(key) > 1]
-    return 0 < sum(bool(table.find(key)) for key in assigned) < len(people)
+def _links_two_ids(table: RawTable, assigned: list[str], tables: list[RawTable]) -> bool:
+    """Return whether it gives a person's assigned id beside another, by which alone some table knows them."""
+    lacking = [other for other in tables if not any(map(other.find, assigned))]
+    people = (key for key in _keys(table) if headings.person_rank(key) > 1)
+    return table not in lacking and any(other.find(key) for key in people for other in lacking)
 
 
 def _keys(table: RawTable) -> list[str]:
