@@ -14,7 +14,7 @@ _CONTROL_WORDS = (
     | {"cont", "témoin", "kontrollgruppe", "контроль", "対照", "对照组", "대조군", "통제군", "対照群"},
     {"baseline", "base", "original", "orig", "current", "old", "existing", "default", "holdout", "reference"}
     | {"legacy", "incumbent", "untreated", "nottreated", "placebo", "psa", "off", "statusquo", "bau"}
-    | {"sham", "tau", "usualcare", "standardcare", "standardofcare"},
+    | {"sham", "tau", "usualcare", "standardcare", "standardofcare", "businessasusual"},
     {"none"},
 )
 _USUAL = _CONTROL_WORDS[1] - {"off"}  # which may also stand among other words; "10% off" is a discount

@@ -365,3 +365,22 @@ def test_an_event_that_nearly_everyone_has_often_is_still_a_share_of_users(comma
     assert (
         per_user(log.assign(x=log.event == "lesson"), "x", "max") == command(log, "--goal event=lesson").means
     )
+
+
+def test_a_mishap_that_a_variant_gives_more_chances_of_is_asked_about(command):
+    log = with_rows("status", lambda draw, size: np.where(np.arange(size) % 11, "done", "cancelled"))
+    log["fare"] = np.random.default_rng(1).gamma(4, 5, len(log)).round(2)
+    assert "mean(status=cancelled)" in command(log, "--goal fare --guardrail status=cancelled").refusal
+    assert command(log, "--goal fare --guardrail mean(status=cancelled)").decision == "Ship"
+
+
+def test_a_goal_that_nearly_everyone_meets_on_some_rows_is_the_rate_per_row(command):
+    log = with_rows("correct", three_in_ten, (9, 9)).query("variant == 'A'")
+    log = pd.concat([log, log.assign(variant="B", user_id=log.user_id + 1)])
+    assert per_row(log, "correct") == command(log, "--goal correct").means
+
+
+def test_bounces_that_are_one_or_blank_are_a_rate_per_session(command):
+    log = with_rows("bounces", three_in_ten, (3, 3))
+    export = log.assign(bounces=log.bounces.where(log.bounces == 1))
+    assert per_row(log, "bounces") == command(export, "--goal mean(bounces) --lower bounces").means

@@ -253,7 +253,7 @@ def doubted(size, rates):
             pd.concat([visits, visits[visits["v"] == "new"].assign(x=0)]),
             ["x"],
             {"user": "store"},
-            "“store”|“x”|[metric: mean(x)]|[metric: x=1]",
+            "“store”|“x”|[metric: mean(x)]|[metric: max(x)]",
         ),
     }
 

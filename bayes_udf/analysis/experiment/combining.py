@@ -110,7 +110,7 @@ def _any_or_mean(
     rows_differ = recurs and _rows_differ(users, number)
     if is_personal and not (rows_differ or (recurs and succeeded > NEARLY_ALL)):
         return How.ANY
-    is_mean = succeeded > 0.5 and not is_personal
+    is_mean = (succeeded > NEARLY_ALL and choice.role is Role.GOAL) if is_personal else succeeded > 0.5
     if succeeded < 1:
         name = users.rows.called(column)
         taken = (
@@ -122,7 +122,7 @@ def _any_or_mean(
             choice,
             f"Each {unit} has several rows. "
             f"For the rate of {name} per row, {choices.spell('metric', f'mean({column})')}. "
-            f"For the share that had any, {choices.spell('metric', f'{column}=1')}.",
+            f"For the share that had any, {choices.spell('metric', f'max({column})')}.",
             f"{name} was taken as {taken}{', though the variants differ in their numbers of rows' * rows_differ}",
             choices.with_how(index, How.ANY if is_mean else How.MEAN),
             is_caution=rows_differ,
@@ -133,28 +133,47 @@ def _any_or_mean(
 def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, doubts: Doubts) -> bool:
     """Return whether a condition means the share of the rows, given how many of each unit's meet it.
 
-    It may if most stores or agents have several, or if nearly all people meet the goal several times. If hardly any
-    store has none, nothing else can be meant.
+    It may if most stores or agents have several. If hardly any has none, nothing else can be meant.
     """
     choice = choices.metrics[index]
-    if choice.per or np.mean(met > 1) <= _MOST:
+    if choice.per or met.max(initial=0) < 2:
         return False
     is_an_outcome = choice.role is Role.GOAL and not headings.names_events(choice.term.column)
     all_have_some = np.count_nonzero(met == 0) < _FEWEST_WITHOUT and np.mean(met > 1) >= NEARLY_ALL
     if all_have_some and (users.are_clusters or (users.noun == "units" and is_an_outcome)):
         return True
-    if not (users.are_clusters or (is_an_outcome and np.mean(met > 0) > NEARLY_ALL)):
+    if not (np.mean(met > 1) > _MOST if users.are_clusters else _may_be_of_rows(users, choice, met)):
         return False
     unit, spell = users.rows.called(users.columns[0]), choices.spell
     doubts.doubt_unless_secondary(
         choice,
-        f"Most values of {unit} have several rows with {headings.called(choice.title)}. For the share of the rows, "
+        f"One {unit} can have several rows with {headings.called(choice.title)}. For the share of the rows, "
         f"{spell('metric', f'mean({choice.title})')}. "
         f"For the share that had any, {spell('metric', f'max({choice.title})')}.",
         f"{headings.called(choice.title)} was taken as whether each {unit} had any such row",
         choices.with_how(index, How.MEAN),
     )
     return False
+
+
+def _may_be_of_rows(users: Users, choice: MetricChoice, met: Floats) -> bool:
+    """Return whether a condition on people's rows may be meant for each row, such as each payment or each trip.
+
+    It may if nearly all meet the goal on some rows and not on others, or if a variant gives more chances of a mishap.
+    """
+    column = choice.term.column
+    if (
+        headings.names_events(column)
+        or choice.term.condition is None
+        or choice.term.condition.operator != "="
+    ):
+        return False
+    number = users.total(users.among(users.rows.filled(column))[1])
+    if not ((met > 0) & (met < number)).any():
+        return False
+    if choice.role is Role.GOAL and np.mean(met > 0) > NEARLY_ALL:
+        return True
+    return bool(choice.lower_is_better) and _rows_differ(users, number)
 
 
 def _move_one_way(users: Users, found: Filled) -> bool:

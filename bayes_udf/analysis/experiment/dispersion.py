@@ -121,8 +121,8 @@ def _doubt_unit(rows: Rows, choices: Choices, names: tuple[str, ...], count: int
         return
     doubts.doubt(
         question,
-        f"The values of {called} were not taken as the units that were assigned; "
-        "if they were, the intervals are too narrow, but the decision is the same.",
+        f"The values of {called} were not taken as the units that were assigned. If they were, {answer}: "
+        "the intervals here are too narrow, though the decision is the same.",
         choices._replace(user=names),
         is_caution=headings.says_key(names[0]) or headings.says_cluster(names[0]),
     )

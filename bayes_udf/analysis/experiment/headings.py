@@ -175,7 +175,7 @@ _HIGHER = re.compile(
     r"profit|earning|income|engag|activ|install|complet|success|paid|payment|rating|satisf|booking|booked|regist)"
     r"|\b(?:umsatz|receita|ingresos|vendas|ventas|выручка|sold)\b|^(?:amount|monto|montant|importe|betrag|金额|金額)$"
     r"|\bvalor (?:da )?compra|\bсумма заказа|売上|(?:購入|订单|实付|支付)金[额額]|(?:결제|구매)금액"
-    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|nps|csat|leads?|spen[dt]|cart|basket|fares?|checkouts?|"
+    r"|\b(?:ctr|cvr|gmv|mrr|arr|aov|arpu|ltv|margin|nps|csat|leads?|spen[dt]|cart|basket|fares?|checkouts?|"
     r"transactions|transaction (?:amount|value)|sessions|visits|(?:page ?)?views|"
     r"resolved|solved|correct|delivered|on time|replied)\b|^(?:(?:is|was|has|e ?mail|push) )?opened$"
 )

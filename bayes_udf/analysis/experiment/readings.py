@@ -29,12 +29,13 @@ def other_lift(other: tuple[Test, Verdict], reported: tuple[Test, Verdict]) -> s
     for choice, *both in zip(
         test.choices.metrics, verdict.card.judged, other_verdict.card.judged, strict=False
     ):
-        if all(one.relative[at] and not one.sparse[at] for one in both):
+        relative = both[0].relative[at]
+        if relative == both[1].relative[at] and not any(one.sparse[at] for one in both):
             own, found = (one.at(at).figures for one in both)
             is_wider = found.high - found.low > _FAR_WIDER * (own.high - own.low)
             if is_wider or found.lift < own.low or found.lift > own.high:
-                return (
-                    f"Read the other way, the lift in {called(choice.title)} is {found.lift:+.1%} "
-                    f"({found.low:+.1%} to {found.high:+.1%})."
+                lift, low, high = (
+                    f"{x:+.1%}" if relative else f"{x:+,.4g}" for x in (found.lift, found.low, found.high)
                 )
+                return f"Read the other way, the lift in {called(choice.title)} is {lift} ({low} to {high})."
     return ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_udf.analysis.experiment import headings, joins
-from bayes_udf.analysis.experiment.choices import ZERO, Choices, Expected, How, Role, Term
+from bayes_udf.analysis.experiment.choices import ZERO, Choices, Expected, How, MetricChoice, Role, Term
 from bayes_udf.analysis.experiment.combining import Filled, combining, is_share_of_rows, mean_or_sum
 from bayes_udf.analysis.experiment.dispersion import screened
 from bayes_udf.analysis.experiment.doubts import Doubts
@@ -60,6 +60,8 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
         holds = Holds.TOTALS if counted else Holds.AMOUNTS
     column = layout.numbers(term.column, holds)
     _check_rows(layout, choices, index, column if side == "term" else None)
+    if term.how is How.MEAN or (term.how is How.AS_FOUND and headings.says_mishap(term.column)):
+        column = _with_unticked(users, choice, term.column, column)
     may_be_rate = term.how in _KEEP_ONES and not counted
     if users.of_row is None:
         if term.how is How.SUM:
@@ -101,6 +103,15 @@ def values_of(layout: Layout, choices: Choices, index: int, side: str, doubts: D
         total[blank] = np.nan
     binary = binary and how in _KEEP_ONES
     return Values(total, how, binary, number if how is How.MEAN else None, unmeasured)
+
+
+def _with_unticked(users: Users, choice: MetricChoice, heading: str, column: Floats) -> Floats:
+    """Return a column of only ones and blanks, as Google Analytics writes bounces, with 0 for each blank."""
+    is_open = choice.blanks is None and choice.expected is Expected.ANYTHING
+    if not (is_open and is_binary(column)) or (column == 0).any() or np.isnan(column).all():
+        return column
+    having = users.rows.having(heading)
+    return np.nan_to_num(column) if having is None else np.where(having, np.nan_to_num(column), np.nan)
 
 
 def _is_a_follow_up(users: Users, heading: str, absent: Mask) -> bool:

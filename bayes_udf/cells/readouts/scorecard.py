@@ -18,7 +18,7 @@ _ROUNDED = 0.0005  # a probability that is this close to a bar would be shown as
 _ALONE = {
     Status.BETTER: "The data alone would call it better.",
     Status.WORSE: "The data alone would call it worse.",
-    Status.NO_GAIN: "The data alone would rule out a gain.",
+    Status.NO_GAIN: "The data alone would give it up.",
     Status.UNCLEAR: "The data alone would not decide yet.",
 }
 
