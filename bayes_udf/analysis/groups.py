@@ -25,7 +25,7 @@ _TREATED = {"new", "experiment", "experimental", "test", "treatment", "variant",
 # Abbreviations, each with the control first.
 _SHORT_PAIRS = ("c", "t"), ("c", "e"), ("con", "exp"), ("con", "i"), ("con", "trt"), ("con", "test")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
-_BRACKETED = re.compile(r"[(\[](\w+)[)\]]")
+_BRACKETED = re.compile(r"(?:[(\[]| - (?=control$))(\w+)(?:[)\]]|$)")  # or set off by a dash
 _STRAY = re.compile(
     r"|-+|\\n|\$multiple|[(<\[]?(?:n/?a|nan|null|nil|undefined|unknown|unassigned|missing|blank|empty|"
     r"not[ _](?:set|assigned|exposed|bucketed))[)>\]]?|\((?:none|other)\)"

@@ -39,6 +39,7 @@ def test_words_that_only_mean_variant_say_nothing():
         ["con", "exp"],
         ["price_39 (current)", "price_29"],
         ["Control (new)", "Blue (current)"],
+        ["Static - Control", "Animated"],
         ["Brand - Base", "Brand - Trial"],
         ["Ad set A - Static", "Ad set B - Video"],
         ["A: Picks", "B: 20% off"],

@@ -268,3 +268,17 @@ def test_the_other_readings_lift_is_without_the_rows_from_before_the_entry(comma
         2
     ]
     assert float(said.partition("%")[0]) / 100 == pytest.approx(new / control - 1, abs=0.01)
+
+
+@pytest.mark.parametrize(("heading", "is_plain"), [("MAIL_DT", True), ("DROP_DT", False)])
+def test_many_rows_from_before_a_mailing_are_left_out_or_pointed_out(command, heading, is_plain):
+    draw = np.random.default_rng(5)
+    users = pd.DataFrame({"cust_id": range(2000), "variant": ["A", "B"] * 1000, heading: "2026-03-02"})
+    paid = users.loc[users.index.repeat(4)].assign(
+        TXN_DT=np.resize(["2026-02-10", *["2026-03-20"] * 3], 8000)
+    )
+    is_later = paid[heading] < paid.TXN_DT
+    paid["amount"] = draw.gamma(2, np.where(is_later & (paid.variant == "B"), 11, 10)).round(2)
+    printed = command({"a.csv": users, "t.csv": paid[["cust_id", "TXN_DT", "amount"]]}, "--goal amount")
+    assert ((paid[is_later].groupby("variant").amount.sum() / 1000).tolist() == printed.means) == is_plain
+    assert ("Read the other way" in printed.notes) != is_plain

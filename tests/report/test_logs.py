@@ -251,7 +251,7 @@ def test_more_chances_of_a_one_are_asked_about(command, heading):
     assert "differ in their numbers of rows" in shown.notes
 
 
-@pytest.mark.parametrize(("heading", "rows"), [("converted", (3, 6)), ("clicked", (3, 3))])
+@pytest.mark.parametrize(("heading", "rows"), [("converted", (3, 6)), ("clicked", (1, 1))])
 def test_a_conversion_or_equal_chances_are_not(command, heading, rows):
     log = with_rows(heading, three_in_ten, rows)
     printed = command(log, f"--goal {heading}")
@@ -292,7 +292,7 @@ def test_a_users_own_count_on_each_of_their_rows_is_taken_once(command):
     )
 
 
-@pytest.mark.parametrize("heading", ["converted_at", "Trial start date"])
+@pytest.mark.parametrize("heading", ["converted_at", "Trial start date", "Paid At (UTC)"])
 def test_a_date_as_the_goal_is_whether_there_is_one(command, heading):
     export = pd.DataFrame({"user_id": range(400), "variant": ["A", "B"] * 200})
     export[heading] = np.where(export.index % 8 < 3, "2026-03-04 10:15:00", "NULL")

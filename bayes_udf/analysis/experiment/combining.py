@@ -97,7 +97,7 @@ def _any_or_mean(
     """Choose how a user's several ones and zeros become one value: by whether any is 1, or by their mean.
 
     A person converts once, however many rows say so. For a store, or for bounces, the rate per row may be meant.
-    So it may for clicks or right answers, if nearly everyone has some, or if a variant gives more chances of one.
+    So it may for clicks or right answers, if most people have some, or if a variant gives more chances of one.
     """
     if ((total == number) | (total == 0)).all():
         return How.ANY
@@ -108,7 +108,7 @@ def _any_or_mean(
         choice.expected is Expected.ANYTHING and not headings.says_successes(column) and bool(total.max() > 1)
     )
     rows_differ = recurs and _rows_differ(users, number)
-    if is_personal and not (rows_differ or (recurs and succeeded > NEARLY_ALL)):
+    if is_personal and not (rows_differ or (recurs and succeeded > 0.5)):
         return How.ANY
     is_mean = (succeeded > NEARLY_ALL and choice.role is Role.GOAL) if is_personal else succeeded > 0.5
     if succeeded < 1:
@@ -152,6 +152,7 @@ def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, do
         f"For the share that had any, {spell('metric', f'max({choice.title})')}.",
         f"{headings.called(choice.title)} was taken as whether each {unit} had any such row",
         choices.with_how(index, How.MEAN),
+        is_caution=not users.are_clusters,
     )
     return False
 
@@ -159,7 +160,7 @@ def is_share_of_rows(users: Users, choices: Choices, index: int, met: Floats, do
 def _may_be_of_rows(users: Users, choice: MetricChoice, met: Floats) -> bool:
     """Return whether a condition on people's rows may be meant for each row, such as each payment or each trip.
 
-    It may if nearly all meet the goal on some rows and not on others, or if a variant gives more chances of a mishap.
+    It may if nearly all meet it on some rows and not on others, or if a variant gives more chances of a mishap.
     """
     column = choice.term.column
     if (
@@ -171,7 +172,7 @@ def _may_be_of_rows(users: Users, choice: MetricChoice, met: Floats) -> bool:
     number = users.total(users.among(users.rows.filled(column))[1])
     if not ((met > 0) & (met < number)).any():
         return False
-    if choice.role is Role.GOAL and np.mean(met > 0) > NEARLY_ALL:
+    if np.mean(met > 0) > NEARLY_ALL:
         return True
     return bool(choice.lower_is_better) and _rows_differ(users, number)
 

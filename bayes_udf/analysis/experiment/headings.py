@@ -137,13 +137,14 @@ _TIME_OF_ROW = re.compile(
     r"entry|test|experiment|campaign|exposure|exposed|assignment|assigned) ?)?"
     r"(?:date|day|time|date ?time|time ?stamp|tstamp|ts|dt|ds|at)(?: utc)?|"
     r"(?:first )?(?:exposure|exposed|assignment|assigned|enroll?ed|enroll?ment|bucketed|allocated|entered|sent|send|"
-    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|time|ts|timestamp))?|"
+    r"mail(?:ed|ing)?(?= )|invited|randomi[sz](?:ed|ation)|"
+    r"(?:session|visit) start(?:ed)?)(?: (?:at|on|date|dt|time|ts|timestamp))?|"
     r"reporting (?:starts|date)|week (?:start|end)(?:ing)?(?: date)?|"
     r"fecha(?: hora)?|data(?: hora)?|datum|дата(?: визита| события)?|日期|日付|날짜|tarih|"
     r"(?:paid|payment|ordered|purchased|placed|converted|occurred|received|searched|answered|viewed) "
     r"(?:at|on|date|time)"
 )
-_WHEN = re.compile(r"(?:\w+ )+(?:at|on|(?<!to )date|timestamp)")
+_WHEN = re.compile(r"(?:\w+ )+(?:at|on|(?<!to )date|timestamp)(?: utc)?")
 _OF_USER = re.compile(r"\b(?:birth|dob|sign|regist|join|first|last|install|user|customer|account|member)")
 _PLACE_OR_SLOT = re.compile(
     r"\b(?:city|zone|region|market|area|store|site|hub|warehouse|date|day|week|hour|slot|window|shift|daypart)\b"

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from bayes_udf.analysis.certainty import SURE
 from bayes_udf.analysis.experiment.choices import Expected
 from bayes_udf.analysis.experiment.headings import called
+from bayes_udf.analysis.experiment.users import NEARLY_ALL, Fate
 from bayes_udf.analysis.experiment.verdict import Test, Verdict
 from bayes_udf.analysis.ship.scorecard import Shipping
 
@@ -20,12 +21,17 @@ def outcome(test: Test, verdict: Verdict, with_advice: bool) -> Hashable:
 
 
 def other_lift(other: tuple[Test, Verdict], reported: tuple[Test, Verdict]) -> str:
-    """Return a sentence with the other reading's lift, if that is outside the reported interval or far less sure."""
+    """Return a sentence with the other reading's lift, if it is far from the reported one.
+
+    It is if it lies outside the interval, is far less sure, or leaves out many rows from before the users' entry.
+    """
     (other_test, other_verdict), (test, verdict) = other, reported
     is_comparable = other_test.layout.users.names == test.layout.users.names
     if not is_comparable or verdict.is_withheld or test.choices.metrics[0].expected is not Expected.ANYTHING:
         return ""
-    at = verdict.card.best - 1
+    at, users = verdict.card.best - 1, test.layout.users
+    more_are_early = other_test.layout.users.fates[Fate.BEFORE_ENTRY] - users.fates[Fate.BEFORE_ENTRY]
+    is_diluted = more_are_early > (1 - NEARLY_ALL) * (users.rows.size - len(users)) > 0
     for choice, *both in zip(
         test.choices.metrics, verdict.card.judged, other_verdict.card.judged, strict=False
     ):
@@ -33,7 +39,7 @@ def other_lift(other: tuple[Test, Verdict], reported: tuple[Test, Verdict]) -> s
         if relative == both[1].relative[at] and not any(one.sparse[at] for one in both):
             own, found = (one.at(at).figures for one in both)
             is_wider = found.high - found.low > _FAR_WIDER * (own.high - own.low)
-            if is_wider or found.lift < own.low or found.lift > own.high:
+            if is_diluted or is_wider or found.lift < own.low or found.lift > own.high:
                 lift, low, high = (
                     f"{x:+.1%}" if relative else f"{x:+,.4g}" for x in (found.lift, found.low, found.high)
                 )
