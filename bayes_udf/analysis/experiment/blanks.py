@@ -123,10 +123,12 @@ def _has_one_reading(columns: Sequence[Floats], heading: str) -> bool:
 
 def _are_unpaid(column: Floats, heading: str) -> bool:
     """Return whether most users' takings are blank, and few of the rest are 0, as free or refunded orders are."""
+    if not headings.says_takings(heading):
+        return False
     values = column[~np.isnan(column)]
     are_plain = values.all() and headings.says_money(heading)
     are_amounts = are_plain or (values.max() > _HIGHEST_RATING and np.mean(values == 0) < _FEW_FREE)
-    return bool(2 * values.size < column.size and are_amounts) and headings.says_takings(heading)
+    return bool(2 * values.size < column.size and are_amounts)
 
 
 def _stand_for_zeros(columns: Sequence[Floats], heading: str) -> bool:

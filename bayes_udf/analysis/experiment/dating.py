@@ -82,11 +82,11 @@ def _dates_its_rows(rows: Rows, choices: Choices, heading: str) -> bool:
 
     def lists_events(table: ExportTable) -> bool:
         user = next(filter(table.has, choices.user or ()), None)
-        orders = (
-            headings.names_orders(name) and not headings.describes_user(name) for name in table.headings
-        )
-        if user is None or (any(orders) and not table.has(choices.variant)):
-            return user is not None
+        if user is None:
+            return False
+        orders = filter(headings.names_orders, table.headings)
+        if not table.has(choices.variant) and not all(map(headings.describes_user, orders)):
+            return True
         owners = table.ids(user).codes
         some = np.flatnonzero(owners[:_ROWS_ENOUGH] < _FEW_USERS)
         first = np.zeros(_FEW_USERS, np.intp)

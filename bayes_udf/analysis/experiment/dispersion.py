@@ -17,9 +17,10 @@ from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.rows import Rows, crossed
 from bayes_udf.analysis.experiment.users import NEARLY_ALL
+from bayes_udf.analysis.groups import key
 from bayes_udf.core.labels import Coded
 from bayes_udf.core.moments import sums
-from bayes_udf.core.numerics.arrays import Floats, Indices, quiet
+from bayes_udf.core.numerics.arrays import Floats, Indices, Mask, quiet
 
 BY_CHANCE = 0.01  # the p-value below which units differ, or stay within variants, beyond chance
 _MANY_UNITS = 200  # from which a column may be the users whose repeated rows make the split look uneven
@@ -77,7 +78,7 @@ def doubt_larger_units(
         return stays_within_variants(crossed(list(map(sampled, names))), users.variants[sample])
 
     candidates = [(name,) for name in others if stays((name,))]
-    for names in candidates or islice(filter(stays, _places_and_times(users.rows, choices)), 1):
+    for names in candidates or islice(filter(stays, _places_and_times(rows, choices)), 1):
         order = by_row(order)
         units = crossed([rows.ids_at(name, first_rows[order]) for name in names])
         named = units.filled
@@ -133,6 +134,12 @@ def screened(places: Indices) -> Indices:
     starts = np.arange(0, places.size, _RUN * -(-places.size // _SCREENED) or 1)
     chosen = (starts[:, None] + np.arange(_RUN)).ravel()
     return places[chosen[chosen < places.size]]
+
+
+def sampled_labels(rows: Rows, heading: str, among: Mask | None = None) -> list[str]:
+    """Return the keys of the different labels in a sample of those rows, or of all."""
+    places = np.arange(rows.size) if among is None else np.flatnonzero(among)
+    return list(dict.fromkeys(map(key, rows.ids_at(heading, screened(places)).distinct)))
 
 
 def stays_within_variants(labels: Coded, variants: Indices) -> bool:

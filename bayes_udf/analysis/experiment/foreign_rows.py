@@ -8,7 +8,7 @@ import numpy as np
 from bayes_udf.analysis.experiment import headings
 from bayes_udf.analysis.experiment.choices import Choices, Condition, Expected, How, MetricChoice, Role
 from bayes_udf.analysis.experiment.conditions import met_by_all
-from bayes_udf.analysis.experiment.dispersion import screened
+from bayes_udf.analysis.experiment.dispersion import sampled_labels, screened
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.rows import Holds, Rows, listed
 from bayes_udf.analysis.experiment.users import Users
@@ -30,17 +30,17 @@ _CAPPED_FROM = 1_000  # amounts, among which the usual cap takes out the largest
 def doubt_bots(rows: Rows, choices: Choices, doubts: Doubts) -> None:
     """Record a doubt if a flag or a user agent marks some rows as those of bots."""
     for name in filter(headings.says_bots, rows.others(choices.columns)):
-        labels = list(map(key, rows.ids_at(name, screened(np.arange(rows.size))).distinct))
+        labels = sampled_labels(rows, name)
         marks = {f"*{found[0]}*" for found in map(_ROBOT.search, labels) if found}
         if marks := marks | set(labels).intersection(_YES):
-            values = tuple(sorted(marks))
+            without = Condition(name, "<>", tuple(sorted(marks)))
             rows.relied_on.add(name)
             doubts.doubt(
                 f"{rows.called(name)} marks some rows as those of bots. To leave them out, "
-                f"{choices.spell('where', name + '<>' + '|'.join(values))}. "
+                f"{choices.spell('where', without.text)}. "
                 f"To keep them, {choices.spell('where', met_by_all(rows, name))}.",
                 f"The bots that {rows.called(name)} marks were counted; without them the decision is the same.",
-                choices._replace(where=(*choices.where, Condition(name, "<>", values))),
+                choices._replace(where=(*choices.where, without)),
                 is_caution=True,
             )
 

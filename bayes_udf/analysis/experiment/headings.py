@@ -71,9 +71,8 @@ _PAYMENT = re.compile(
 _TAKINGS = re.compile(
     r"\b(?:revenue|gmv|[ma]rr|ltv|sales|turnover|umsatz|receita|ingresos|vendas|ventas|выручка)\b|売上"
 )
-_SPAN = re.compile(
-    r"^\D*(?:days|weeks|hours|minutes|duration|length)", re.IGNORECASE
-)  # unlike revenue_30_days
+# A span of time, such as sales_cycle_days, but not revenue_30_days.
+_SPAN = re.compile(r"^\D*(?:days|weeks|hours|minutes|duration|length)", re.IGNORECASE)
 _SPENDING = re.compile(r"\b(?:spen[dt]|budget)\b")
 _RESULTS = re.compile(r"\b(?:result|conv|click|install|lead|purchase|impression|sign ?up)")
 _MISHAP = re.compile(r"\b(?:bounc|error|crash|time ?out|exit|fail|late$)")
@@ -150,8 +149,8 @@ _PLACE_OR_SLOT = re.compile(
     r"\b(?:city|zone|region|market|area|store|site|hub|warehouse|date|day|week|hour|slot|window|shift|daypart)\b"
 )
 _CLUSTER = re.compile(
-    r"(?:store|shop|branch|outlet|restaurant|geo|dma|city|region|market|school|class(?:room)?|clinic|hospital|village|teacher|agent|"
-    rf"cluster)(?: ?{_IDENTIFIER}| #)?"
+    r"(?:store|shop|branch|outlet|restaurant|geo|dma|city|region|market|school|class(?:room)?|clinic|hospital|"
+    rf"village|teacher|agent|cluster)(?: ?{_IDENTIFIER}| #)?"
 )
 _PAIR = re.compile(r"(?:matched )?pair(?: (?:id|no|nr|number))?")
 _PERIOD = re.compile(

@@ -1,16 +1,18 @@
 """Rows that a column such as Period marks as from before the test. They are left out, and adjusted for."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from bayes_udf.analysis.experiment import conditions, headings
 from bayes_udf.analysis.experiment.choices import Choices, Condition, Expected
-from bayes_udf.analysis.experiment.dispersion import screened
+from bayes_udf.analysis.experiment.dispersion import sampled_labels
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.rows import Rows, listed
 from bayes_udf.analysis.experiment.users import NEARLY_ALL
 from bayes_udf.analysis.groups import key
+from bayes_udf.core.labels import Coded
 from bayes_udf.core.numerics.arrays import Mask
 
 _OF_THE_TEST = r"(?:[ _-]?(?:the )?(?:test|period|treatment|experiment|launch|campaign|intervention|pilot))*"
@@ -36,12 +38,13 @@ def with_period(rows: Rows, choices: Choices, doubts: Doubts) -> Choices:
 
 def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doubts) -> Choices:
     """Return the choices with a condition on that column, if it marks earlier rows and has no condition yet."""
-    sample = rows.ids_at(name, screened(np.arange(rows.size)))
-    labels = list(dict.fromkeys(map(key, sample.distinct)))
-    is_flag = headings.says_after(name)
+    labels, is_flag = sampled_labels(rows, name), headings.says_after(name)
     before = tuple(label for label in labels if (label in _NO if is_flag else _BEFORE.fullmatch(label)))
+    if not before or len(labels) > _MOST_PERIODS:
+        return choices
     earlier = Condition(name, "=", before)
-    if not before or len(labels) > _MOST_PERIODS or not _has_later_rows(rows, choices, earlier):
+    kept = _later(rows, earlier) & _pass(rows, choices.where)
+    if not _is_a_test(rows.labels(choices.variant), kept):
         return choices
     if is_flag and not _switches_once(rows, choices, earlier):
         return choices
@@ -49,8 +52,7 @@ def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doub
     if stated:
         are_wanted = (rows.meets(earlier) & _pass(rows, stated)).any()
         return choices if are_wanted else choices._replace(earlier=earlier)
-    wanted = np.flatnonzero(_later(rows, earlier) & _pass(rows, list(choices.where)))
-    left = list(map(key, rows.ids_at(name, screened(wanted)).distinct))
+    left = sampled_labels(rows, name, kept)
     during, after = (list(filter(words.fullmatch, left)) for words in (_DURING, _AFTER))
     if during and after:
         one, other = (choices.spell("where", f"{name}={own[0]}") for own in (during, after))
@@ -65,7 +67,7 @@ def _without_other_periods(rows: Rows, choices: Choices, name: str, doubts: Doub
     return choices._replace(earlier=earlier, where=(*choices.where, Condition(name, "<>", before)))
 
 
-def _pass(rows: Rows, where: list[Condition]) -> Mask:
+def _pass(rows: Rows, where: Sequence[Condition]) -> Mask:
     return np.all([rows.passes(condition) for condition in where], axis=0)
 
 
@@ -73,10 +75,9 @@ def _later(rows: Rows, earlier: Condition) -> Mask:
     return rows.filled(earlier.column) & ~rows.meets(earlier)
 
 
-def _has_later_rows(rows: Rows, choices: Choices, earlier: Condition) -> bool:
+def _is_a_test(variants: Coded, kept: Mask) -> bool:
     """Return whether a test is left. None is if the old variant has only the earlier rows, or if those were chosen."""
-    variants = rows.labels(choices.variant)
-    seen = np.unique(variants.codes[_later(rows, earlier) & _pass(rows, list(choices.where))])
+    seen = np.unique(variants.codes[kept])
     return seen.size > 1 or [variants.distinct[code] for code in seen] == [""]
 
 

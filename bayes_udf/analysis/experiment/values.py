@@ -8,14 +8,13 @@ import numpy as np
 from bayes_udf.analysis.experiment import headings, joins
 from bayes_udf.analysis.experiment.choices import ZERO, Choices, Expected, How, MetricChoice, Role, Term
 from bayes_udf.analysis.experiment.combining import Filled, combining, is_share_of_rows, mean_or_sum
-from bayes_udf.analysis.experiment.dispersion import screened
+from bayes_udf.analysis.experiment.dispersion import sampled_labels
 from bayes_udf.analysis.experiment.doubts import Doubts
 from bayes_udf.analysis.experiment.layout import Layout
 from bayes_udf.analysis.experiment.order_lines import once_for_each_order
 from bayes_udf.analysis.experiment.rows import Holds
 from bayes_udf.analysis.experiment.scores import FEWEST_SCORES, are_scores
 from bayes_udf.analysis.experiment.users import NEARLY_ALL, Users
-from bayes_udf.analysis.groups import key
 from bayes_udf.core.errors import NUM, VALUE, BayesError
 from bayes_udf.core.numerics.arrays import Floats, Mask
 
@@ -136,7 +135,7 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
     choice, users, rows = choices.metrics[index], layout.users, layout.users.rows
     term: Term = getattr(choice, side)
     if (condition := term.condition) is None:
-        is_a_flag = side == "term" and _holds_yeses_and_noes(users, term.column)
+        is_a_flag = side == "term" and set(sampled_labels(rows, term.column)) - {""} in _FLAGS
         return (
             users.numbers(term.column, Holds.AMOUNTS) > 0 if is_a_flag else _counted_rows(users, term.column)
         )
@@ -160,11 +159,6 @@ def _rows_that_meet(layout: Layout, choices: Choices, index: int, side: str, dou
             choices.with_metric(index, **{side: term._replace(counts_blanks=True)}),
         )
     return meets & filled
-
-
-def _holds_yeses_and_noes(users: Users, column: str) -> bool:
-    sample = users.rows.ids_at(column, screened(np.arange(users.rows.size)))
-    return set(map(key, sample.distinct)) - {""} in _FLAGS
 
 
 def _counted_rows(users: Users, column: str) -> Mask:
